@@ -1,0 +1,3 @@
+from omgim.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Arguments in, printing out; the logic lives below."""

@@ -1,0 +1,104 @@
+"""The `omgim` command: picks a subcommand and turns failures into one message and an exit status.
+
+A subcommand is a module beside this one with `add_arguments(parser)` and `run(arguments)`. It imports
+anything slow inside `run`, so that `--help` and mistakes in flags are answered at once.
+"""
+
+import errno
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from omgim import __version__
+from omgim.cli.parsing import Parser
+from omgim.errors import OmgimError, did_you_mean
+
+COMMANDS = {
+    "train": "train or adapt a translation model",
+    "translate": "translate sentences, standard input, files or folders",
+    "data": "show how a corpus is read and cleaned",
+    "evaluate": "score a model on a test set",
+    "compare": "score several models on one test set, with a significance test",
+    "inspect": "measure how training and generation differ",
+    "merge": "fold a LoRA adapter into its base model",
+    "export": "add the fast engine's files to a model",
+    "push": "upload a model to the Hugging Face Hub",
+}
+INTERRUPTED = 130
+_PATH_MISTAKES = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
+    if name in COMMANDS:
+        return _run_command(name, rest, prog=f"omgim {name}")
+    if name == "--version":
+        print(f"omgim {__version__}")
+        return 0
+    overview = "usage: omgim COMMAND [--help]\n\n" + "\n".join(f"  {n:<10} {job}" for n, job in COMMANDS.items())
+    if name in ("-h", "--help"):
+        print(overview)
+        return 0
+    print(f"error: unknown command {name}.{did_you_mean(name, COMMANDS)}" if name else overview, file=sys.stderr)
+    return 2
+
+
+def run_script(name: str) -> int:
+    return _run_command(name, sys.argv[1:], prog=f"{name}.py")
+
+
+def _run_command(name: str, argv: Sequence[str], prog: str) -> int:
+    _set_up_streams()
+    command = import_module(f"omgim.cli.{name}")
+    parser = Parser(prog=prog, description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.")
+    command.add_arguments(parser)
+    try:
+        status = command.run(parser.parse_args(argv)) or 0
+        sys.stdout.flush()
+        return status
+    except OmgimError as error:
+        return _fail(str(error), error.exit_status)
+    except KeyboardInterrupt:
+        return _fail("interrupted; nothing half-written was left behind.", INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
+        return 1
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return _fail("the disk is full. Free some space and run the command again.", 1)
+        if error.filename is None:
+            raise
+        status = 2 if isinstance(error, _PATH_MISTAKES) else 1
+        return _fail(f"{error.filename}: {error.strerror}. Check the path and its permissions.", status)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return status
+
+
+class _Messages(logging.Handler):
+    """Prints omgim's log to standard error without tearing a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
+
+
+def _set_up_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log = logging.getLogger("omgim")
+    log.handlers = [_Messages()]
+    log.propagate = False
+    # With several processes, the first speaks for all.
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")

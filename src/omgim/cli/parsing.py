@@ -1,0 +1,41 @@
+"""An argument parser that takes `--num-beams` for `--num_beams` and suggests the nearest flag."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from omgim.errors import InputError, did_you_mean
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, allow_abbrev=False, **kwargs)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        parsed, unknown = super().parse_known_args(_with_underscores(args or []), namespace)
+        for argument in unknown:
+            if argument.startswith("--") and argument != "--":
+                flag = argument.partition("=")[0]
+                hint = did_you_mean(flag, self._option_string_actions)
+                raise InputError(f"unknown flag {flag}.{hint} See {self.prog} --help.")
+        return parsed, unknown
+
+
+def _with_underscores(arguments: Sequence[str]) -> list[str]:
+    spelled = []
+    for index, argument in enumerate(arguments):
+        if argument == "--":
+            return spelled + list(arguments[index:])
+        flag, equals, value = argument.partition("=")
+        is_flag = flag.startswith("--") and " " not in flag
+        spelled.append(f"--{flag[2:].replace('-', '_')}{equals}{value}" if is_flag else argument)
+    return spelled
+
+
+def positive_int(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more, got {text!r}")
+    return int(text)

@@ -1,0 +1,22 @@
+"""Failures that the command line reports in one message, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OmgimError(Exception):
+    """A job could not be finished. The message says why and what to do."""
+
+    exit_status = 1
+
+
+class InputError(OmgimError, ValueError):
+    """Bad input or usage. The message names the file, the place and the remedy."""
+
+    exit_status = 2
+
+
+def did_you_mean(wrong: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing when no name is close."""
+    nearest = get_close_matches(wrong, list(known), n=1, cutoff=0.6)
+    return f" Did you mean {nearest[0]}?" if nearest else ""

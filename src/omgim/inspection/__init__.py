@@ -1,0 +1,1 @@
+"""Measurements of how training and generation differ."""

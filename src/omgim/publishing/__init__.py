@@ -1,0 +1,1 @@
+"""Model cards, Hub uploads and exports."""

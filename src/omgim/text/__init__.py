@@ -1,0 +1,1 @@
+"""Normalising, sentences, protected spans and Korean particles."""

@@ -1,0 +1,1 @@
+"""Batching, loss, optimizer, checkpoints and the thin trainer that joins them."""

@@ -1,0 +1,1 @@
+"""The Translator, its text pipeline and its engines."""

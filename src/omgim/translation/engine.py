@@ -1,0 +1,40 @@
+"""What the text pipeline asks of an engine: sentences in, scored hypotheses out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Search:
+    """How to decode. `None` leaves the choice to the engine."""
+
+    num_beams: int = 4
+    n_best: int = 1
+    max_new_tokens: int | None = None
+    batch_size: int | None = None
+    min_new_tokens: int = 0
+    no_repeat_ngram_size: int = 0
+
+    def token_limit(self, source_tokens: int, longest: int) -> int:
+        """The limit for one sentence. It follows that sentence alone, so its neighbours cannot change its output."""
+        return min(self.max_new_tokens or 3 * source_tokens + 10, longest)
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    text: str
+    tokens: list[int]  # without the start and end tokens
+    score: float  # mean log-probability of a token, the end token included
+    stopped: Literal["end", "limit"]
+
+
+class Engine(Protocol):
+    knows_masks: bool  # whether the model was trained with span masks
+    max_source_tokens: int  # longer sentences must be split before `generate`
+
+    def count_tokens(self, sources: Sequence[str]) -> list[int]: ...
+
+    def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        """For each source, in order, up to `search.n_best` hypotheses, best first."""
+        ...

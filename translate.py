@@ -1,0 +1,6 @@
+"""The same as `omgim translate`; see --help."""
+
+from omgim.cli.main import run_script
+
+if __name__ == "__main__":
+    raise SystemExit(run_script("translate"))
