@@ -1,0 +1,34 @@
+"""The flags that say how to read a corpus, shared by every command that takes one."""
+
+import argparse
+
+from omgim.corpus.options import HEADER_CHOICES, QUOTING_CHOICES, ReadOptions
+
+
+def add_read_flags(parser: argparse.ArgumentParser) -> None:
+    flags = parser.add_argument_group("reading a corpus")
+    flags.add_argument("--source_lang", metavar="LANG", help="the language to translate from, such as en")
+    flags.add_argument("--target_lang", metavar="LANG", help="the language to translate into, such as ko")
+    flags.add_argument("--source_column", metavar="COLUMN", help="the source's column: a name, or a number from 1")
+    flags.add_argument("--target_column", metavar="COLUMN", help="the target's column: a name, or a number from 1")
+    flags.add_argument("--encoding", help="needed only for encodings other than UTF-8, UTF-16 and CP949")
+    flags.add_argument(
+        "--quoting", choices=QUOTING_CHOICES, help="whether quotes wrap cells (excel) or are text (none)"
+    )
+    flags.add_argument("--header", choices=HEADER_CHOICES, help="whether a table's first row names its columns")
+
+
+def read_options(
+    arguments: argparse.Namespace, source_lang: str = "en", target_lang: str = "ko", default_split: str = "train"
+) -> ReadOptions:
+    """The flags as options, with the given languages where the flags name none."""
+    return ReadOptions(
+        source_lang=arguments.source_lang or source_lang,
+        target_lang=arguments.target_lang or target_lang,
+        source_column=arguments.source_column,
+        target_column=arguments.target_column,
+        encoding=arguments.encoding,
+        quoting=arguments.quoting or "auto",
+        header=arguments.header or "auto",
+        default_split=default_split,
+    )
