@@ -1,0 +1,181 @@
+"""Reading gettext catalogs. Every entry keeps its position, so that a translation can be spliced in."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from omgim.errors import InputError
+from omgim.formats.encoding import Decoded, decode
+from omgim.formats.packing import open_bytes
+from omgim.formats.plurals import PluralForms
+from omgim.text.languages import primary_language, script_share
+
+_STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
+_STRINGS = rf"{_STRING}(?:\s*+{_STRING})*+"
+_COMMENTS = re.compile(r"(?:\s++|#[^\r\n]*+)*+")
+_ENTRY = re.compile(
+    rf"(?:msgctxt\s*+(?P<context>{_STRINGS})\s*+)?"
+    rf"msgid\s*+(?P<singular>{_STRINGS})\s*+"
+    rf"(?:msgid_plural\s*+(?P<plural>{_STRINGS})\s*+)?"
+    rf"(?P<forms>(?(plural)(?:\s*+msgstr\s*+\[\d++\]\s*+{_STRINGS})++|msgstr\s*+{_STRINGS}))"
+)
+_FORM = re.compile(_STRINGS)
+_QUOTED = re.compile(_STRING)
+_ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9a-fA-F]{1,2})+)|\\(.)")
+_OBSOLETE = re.compile(r"^#~[ \t]*msgid\b", re.MULTILINE)
+_CHARSET = re.compile(rb"Content-Type:[^\r\n]*?charset=([\w.:-]+)")
+FLAG_LINE = re.compile(r"^[ \t]*#,([^\r\n]*)", re.MULTILINE)
+ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", '"': '"', "\\": "\\"}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    context: str | None
+    singular: str
+    plural: str | None
+    forms: tuple[str, ...]  # msgstr, or msgstr[0], msgstr[1] and so on
+    flags: tuple[str, ...]
+    line: int
+    comments_start: int
+    start: int  # of msgctxt or msgid
+    forms_start: int
+    end: int
+
+    @property
+    def is_header(self) -> bool:
+        return not self.singular and self.context is None
+
+
+@dataclass(frozen=True)
+class Catalog:
+    entries: list[Entry]  # without the header
+    header: dict[str, str]  # keys in lower case
+    obsolete: int
+
+    @property
+    def language(self) -> str | None:
+        code = re.match(r"[A-Za-z]{2,3}(?![A-Za-z])", self.header.get("language", ""))
+        return primary_language(code[0]) if code else None
+
+    def plural_forms(self, language: str) -> PluralForms:
+        return PluralForms.from_header(self.header.get("plural-forms", "")) or PluralForms.of_language(language)
+
+
+def decode_catalog(data: bytes, name: str, encoding: str | None) -> Decoded:
+    """A catalog names its own charset. That is believed unless an editor has since saved the file as UTF-8."""
+    declared = _CHARSET.search(data)
+    if encoding is None and declared and (data.isascii() or not _decodes(data, "utf-8")):
+        charset = declared[1].decode()
+        if _decodes(data, charset) and codecs.lookup(charset).name != "utf-8":
+            encoding = charset
+    return decode(data, name, encoding)
+
+
+def _decodes(data: bytes, encoding: str) -> bool:
+    try:
+        return "msgid" in data.decode(encoding)
+    except (UnicodeError, LookupError):
+        return False
+
+
+def parse(text: str, name: str) -> Catalog:
+    entries, header, obsolete = [], {}, 0
+    position, line, counted = 0, 1, 0
+    while True:
+        comments = _COMMENTS.match(text, position)
+        assert comments  # it also matches nothing
+        start = comments.end()
+        line += text.count("\n", counted, start)
+        counted = start
+        if (last_obsolete := text.rfind("\n#~", max(position - 1, 0), start)) >= 0:
+            obsolete += len(_OBSOLETE.findall(comments[0]))
+            position = text.find("\n", last_obsolete + 1, start) + 1 or start  # flags above belong to that entry
+        if start == len(text):
+            return Catalog(entries, header, obsolete)
+        match = _ENTRY.match(text, start)
+        if not match:
+            raise InputError(
+                f"{name}, line {line}: this is not a whole gettext entry. Look for a missing quote, msgid or msgstr;"
+                " `msgfmt --check` names the exact spot."
+            )
+        entry = Entry(
+            context=match["context"] and _unquote(match["context"]),
+            singular=_unquote(match["singular"]),
+            plural=match["plural"] and _unquote(match["plural"]),
+            forms=tuple(map(_unquote, _FORM.findall(match["forms"]))),
+            flags=tuple(flag.strip() for row in FLAG_LINE.findall(text[position:start]) for flag in row.split(",")),
+            line=line,
+            comments_start=start - len(text[position:start].lstrip()),
+            start=start,
+            forms_start=match.start("forms"),
+            end=match.end(),
+        )
+        if entry.is_header:
+            fields = (row.partition(":") for row in entry.forms[0].split("\n"))
+            header = {key.strip().lower(): value.strip() for key, _, value in fields}
+        else:
+            entries.append(entry)
+        position = match.end()
+
+
+def _unquote(strings: str) -> str:
+    joined = "".join([string[1:-1] for string in _QUOTED.findall(strings)]) if strings.count('"') > 2 else strings[1:-1]
+    return _ESCAPE.sub(_unescape, joined) if "\\" in joined else joined
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    if escape[2]:
+        return ESCAPES.get(escape[2], escape[2])
+    codes = escape[1].split("\\")[1:]
+    data = bytes((int(code[1:], 16) if code[0] == "x" else int(code, 8)) % 256 for code in codes)
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
+
+
+def read_pairs(
+    path: Path, source_lang: str, target_lang: str, encoding: str | None, skipped: Counter[str]
+) -> Iterator[tuple[str, str, int]]:
+    """Source, target and line of each translated entry. The other entries are counted in `skipped`."""
+    with open_bytes(path) as stream:
+        catalog = parse(decode_catalog(stream.read(), str(path), encoding).text, str(path))
+    source_lang, target_lang = primary_language(source_lang), primary_language(target_lang)
+    if catalog.language not in (None, source_lang, target_lang):
+        skipped.update("in another language" for _ in catalog.entries)
+        return
+    skipped.update("obsolete" for _ in range(catalog.obsolete))
+    backwards = _runs_backwards(catalog, source_lang, target_lang)
+    for entry in catalog.entries:
+        if not any(entry.forms):
+            skipped["untranslated"] += 1
+        elif "fuzzy" in entry.flags:
+            skipped["fuzzy"] += 1
+        else:
+            for original, translated in _pairs(entry, catalog, source_lang if backwards else target_lang):
+                yield (translated, original, entry.line) if backwards else (original, translated, entry.line)
+
+
+def _runs_backwards(catalog: Catalog, source_lang: str, target_lang: str) -> bool:
+    """Whether the catalog's translations are in the source language. Many catalogs have no Language header."""
+    sample = [entry for entry in catalog.entries if entry.forms[0]][:20]
+    originals, translations = " ".join(e.singular for e in sample), " ".join(e.forms[0] for e in sample)
+    forwards = (script_share(originals, source_lang) or 0) + (script_share(translations, target_lang) or 0)
+    backwards = (script_share(originals, target_lang) or 0) + (script_share(translations, source_lang) or 0)
+    if forwards != backwards:
+        return backwards > forwards
+    if catalog.language:
+        return catalog.language == source_lang != target_lang
+    return target_lang == "en" != source_lang  # message ids are English by convention
+
+
+def _pairs(entry: Entry, catalog: Catalog, language: str) -> list[tuple[str, str]]:
+    if entry.plural is None:
+        return [(entry.singular, entry.forms[0])]
+    one, several = catalog.plural_forms(language).typical_indices()
+    last = len(entry.forms) - 1
+    pairs = [(entry.singular, entry.forms[min(one, last)]), (entry.plural, entry.forms[min(several, last)])]
+    return [pair for pair in dict.fromkeys(pairs) if pair[1]]

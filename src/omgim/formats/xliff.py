@@ -1,0 +1,231 @@
+"""Reading XLIFF 1.2 and 2.0 one unit at a time. Every element keeps its position, so that targets can be spliced in."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+from xml.parsers import expat
+
+from omgim.errors import InputError
+from omgim.formats.encoding import TextFile
+from omgim.formats.limits import MAX_NESTING, nested_too_deeply
+from omgim.text.languages import primary_language
+
+MAX_UNIT_BYTES = 10 * 2**20
+REVIEW_SUBSTATE = "omgim:needs-review"
+_UNITS = ("trans-unit", "unit")
+_NATIVE_CODE = ("ph", "bpt", "ept", "it")  # their content is the original document's markup
+
+
+@dataclass(slots=True)
+class Element:
+    """Positions count the bytes of the document as UTF-8."""
+
+    name: str  # as written, with any prefix
+    tag: str  # without the prefix
+    attributes: dict[str, str]
+    line: int
+    start: int
+    close: int = 0  # where the end tag starts; it means nothing for `<empty/>`
+    content: list["Element | str"] = field(default_factory=list)
+
+    def children(self, tag: str) -> list["Element"]:
+        return [child for child in self.content if not isinstance(child, str) and child.tag == tag]
+
+    def child(self, tag: str) -> "Element | None":
+        for child in self.content:
+            if not isinstance(child, str) and child.tag == tag:
+                return child
+        return None
+
+    def text(self) -> str:
+        return "".join([part if isinstance(part, str) else part.text() for part in self.content])
+
+    def segment_marks(self) -> dict[str, "Element"]:
+        """The sentences that an XLIFF 1.2 tool has marked inside this element, by their ids."""
+        if self.tag == "mrk" and self.attributes.get("mtype") == "seg":
+            return {self.attributes.get("mid", ""): self}
+        inner = (child.segment_marks() for child in self.content if not isinstance(child, str))
+        return {key: mark for marks in inner for key, mark in marks.items()}
+
+    @property
+    def is_code(self) -> bool:
+        protected = self.attributes.get("mtype") == "protected" or self.attributes.get("translate") == "no"
+        return protected or self.tag in _NATIVE_CODE
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    unit: Element
+    holder: Element  # the parent of source and target: the unit itself in 1.2, a <segment> in 2.0
+    source: Element
+    target: Element | None
+    source_lang: str | None
+    target_lang: str | None
+    locked: bool  # by translate="no"
+
+    @property
+    def is_version_2(self) -> bool:
+        return self.holder is not self.unit
+
+    @property
+    def state(self) -> str | None:
+        stated = self.holder if self.is_version_2 else self.target
+        return stated.attributes.get("state") if stated else None
+
+    @property
+    def is_untranslated(self) -> bool:
+        """Extraction tools leave the target out, leave it empty, or copy the source into it and call it new."""
+        if self.target is None or not (text := self.target.text()).strip():
+            return True
+        return self.state in ("new", "needs-translation", "initial") and text == self.source.text()
+
+    @property
+    def needs_review(self) -> bool:
+        state = self.state or ""
+        is_our_draft = state == "translated" and self.holder.attributes.get("subState") == REVIEW_SUBSTATE
+        return is_our_draft or state in ("new", "initial") or state.startswith("needs-")
+
+
+def segments(chunks: Iterable[str], name: str) -> Iterator[Segment]:
+    reader = _Reader(name)
+    for chunk in chunks:
+        yield from reader.feed(chunk.encode("utf-8"))
+    yield from reader.feed(b"", final=True)
+
+
+class _Reader:
+    """Keeps nothing but the open elements and the unit being read."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._open: list[Element] = []
+        self._unit: Element | None = None
+        self._found: list[Segment] = []
+        self._fed = 0
+        self._parser = expat.ParserCreate("utf-8")  # the text is decoded already, whatever it declares
+        self._parser.buffer_text = True
+        self._parser.StartElementHandler = self._start
+        self._parser.EndElementHandler = self._end
+        self._parser.CharacterDataHandler = self._text
+        self._parser.EntityDeclHandler = self._parser.SkippedEntityHandler = self._refuse_entity
+
+    def feed(self, data: bytes, final: bool = False) -> list[Segment]:
+        try:
+            self._parser.Parse(data, final)
+        except expat.ExpatError as error:
+            raise InputError(
+                f"{self._name}, line {error.lineno}: not well-formed XML ({expat.ErrorString(error.code)}). "
+                "Repair it there or export it again."
+            ) from None
+        self._fed += len(data)
+        if self._unit and self._fed - self._unit.start > MAX_UNIT_BYTES:
+            raise InputError(
+                f"{self._name}, line {self._unit.line}: one unit is over {MAX_UNIT_BYTES // 2**20} MB. "
+                "Export the file again, split into paragraphs."
+            )
+        found, self._found = self._found, []
+        return found
+
+    def _refuse_entity(self, entity: str, *_: object) -> NoReturn:
+        raise InputError(
+            f"{self._name}, line {self._parser.CurrentLineNumber}: the entity &{entity}; is never resolved. "
+            "Write its text in its place and remove the DOCTYPE."
+        )
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        parser = self._parser
+        element = Element(name, name.rpartition(":")[2], attributes, parser.CurrentLineNumber, parser.CurrentByteIndex)
+        if self._unit:
+            self._open[-1].content.append(element)
+        elif not self._open and element.tag != "xliff":
+            raise InputError(f"{self._name}: starts with <{name}>, so it is not XLIFF. Export it as XLIFF 1.2 or 2.0.")
+        elif element.tag in _UNITS:
+            self._unit = element
+        self._open.append(element)
+        if len(self._open) > MAX_NESTING:
+            raise nested_too_deeply(f"{self._name}, line {element.line}")
+
+    def _text(self, text: str) -> None:
+        if self._unit:
+            self._open[-1].content.append(text)
+
+    def _end(self, _: str) -> None:
+        element = self._open.pop()
+        element.close = self._parser.CurrentByteIndex
+        if element is self._unit:
+            self._unit = None
+            self._add_segments(element)
+
+    def _add_segments(self, unit: Element) -> None:
+        inherited: dict[str, str] = {}
+        for element in (*self._open, unit):
+            inherited.update(element.attributes)
+        source_lang = inherited.get("source-language") or inherited.get("srcLang")
+        target_lang = inherited.get("target-language") or inherited.get("trgLang")
+        locked = inherited.get("translate") == "no"
+        for holder in unit.children("segment") if unit.tag == "unit" else [unit]:
+            if source := holder.child("source"):
+                target = holder.child("target")
+                language = (target and target.attributes.get("xml:lang")) or target_lang
+                self._found.append(Segment(unit, holder, source, target, source_lang, language, locked))
+
+
+def read_pairs(
+    path: Path, source_lang: str, target_lang: str, encoding: str | None, skipped: Counter[str]
+) -> Iterator[tuple[str, str, int]]:
+    """Source, target and line of each translated segment. The other segments are counted in `skipped`."""
+    wanted = primary_language(source_lang), primary_language(target_lang)
+    directions: dict[tuple[str | None, str | None], int] = {}
+    for segment in segments(TextFile(path, encoding).chunks(), str(path)):
+        declared = segment.source_lang, segment.target_lang
+        if declared not in directions:
+            directions[declared] = _direction(declared, wanted)
+        if not directions[declared]:
+            skipped["in another language"] += 1
+        elif segment.locked:
+            skipped["not for translation"] += 1
+        elif segment.is_untranslated:
+            skipped["untranslated"] += 1
+        elif segment.needs_review:
+            skipped["fuzzy"] += 1
+        else:
+            for source, target in _aligned(segment):
+                one, other = plain_text(source), plain_text(target) if target else ""
+                if not other.strip():
+                    skipped["untranslated"] += 1
+                else:
+                    yield (one, other, source.line) if directions[declared] > 0 else (other, one, source.line)
+
+
+def _direction(declared: tuple[str | None, str | None], wanted: tuple[str, str]) -> int:
+    """1 if the file runs the wanted way, -1 if it runs the other way, 0 if it holds other languages."""
+    for direction in (1, -1):
+        sides = zip(declared, wanted[::direction], strict=True)
+        if all(not tag or primary_language(tag) == language for tag, language in sides):
+            return direction
+    return 0
+
+
+def _aligned(segment: Segment) -> list[tuple[Element, Element | None]]:
+    segmented = segment.holder.child("seg-source")
+    if segmented and segment.target and (targets := segment.target.segment_marks()):
+        return [(mark, targets.get(key)) for key, mark in segmented.segment_marks().items()]
+    return [(segment.source, segment.target)]
+
+
+def plain_text(element: Element) -> str:
+    """The text without XLIFF's own tags. A placeholder gives the text that it stands for, where it says so."""
+    if not element.content:
+        if element.tag == "cp":
+            return _code_point(element.attributes.get("hex", ""))
+        return element.attributes.get("equiv-text") or element.attributes.get("equiv", "")
+    return "".join([part if isinstance(part, str) else plain_text(part) for part in element.content])
+
+
+def _code_point(digits: str) -> str:
+    try:
+        return chr(int(digits, 16)).encode("utf-8").decode("utf-8")  # a lone surrogate fails here
+    except (ValueError, OverflowError):
+        return ""
