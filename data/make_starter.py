@@ -14,6 +14,7 @@ HERE = Path(__file__).parent
 SEED = 0
 CONTRACTED_SHARE = 0.2
 UNPUNCTUATED_SHARE = 0.06
+SHORT_PHRASE_WORDS = 4
 
 Pair = tuple[str, str]
 
@@ -35,10 +36,11 @@ CONTRACTIONS = {
     **{f"{verb} not": f"{verb}n't" for verb in ("do", "does", "did", "is", "are", "was")},
     **{f"{word} is": f"{word}'s" for word in ("he", "she", "it", "that", "what", "where")},
     **{f"{word} are": f"{word}'re" for word in ("we", "you", "they")},
-    **{f"{word} will": f"{word}'ll" for word in ("I", "we")},
     "I am": "I'm",
     "cannot": "can't",
     "will not": "won't",
+    "I will": "I'll",
+    "we will": "we'll",
 }
 
 
@@ -148,6 +150,8 @@ def conjugate(stem: str, ending: str) -> str:
 
 def finish_korean(text: str) -> str:
     text = re.sub(r"(\w+)\+(으로|이었|[은이을과])", lambda match: add_particle(match[1], match[2]), text)
+    # Before an honorific auxiliary, eating and sleeping are still said with their honorific verbs.
+    text = re.sub("(먹|마시|자)다~고(?= 계| 싶으십)", r"\1다~으시고", text)
     return re.sub(r"(\w+)다~(\w+)", lambda match: conjugate(match[1], match[2]), text)
 
 
@@ -236,14 +240,17 @@ def build() -> str:
             if add(*pair) and len(pairs) == goal:
                 break
 
-    rows = []
-    for index, (english, korean) in enumerate(pairs.values()):
-        if index >= whole and rng.random() < CONTRACTED_SHARE:
+    rows = list(pairs.values())
+    # People type short phrases casually, and no frame repeats them, so these appear in both spellings.
+    casual = [(contract(en).rstrip(".?!"), ko) for en, ko in rows[:whole] if len(en.split()) <= SHORT_PHRASE_WORDS]
+    for index, (english, korean) in enumerate(rows[whole:], start=whole):
+        if rng.random() < CONTRACTED_SHARE:
             english = contract(english)
-        if index >= whole and rng.random() < UNPUNCTUATED_SHARE:
+        if rng.random() < UNPUNCTUATED_SHARE:
             english = english.rstrip(".?")
-        rows.append(f"{english}\t{korean}\n")
-    return "en\tko\n" + "".join(sorted(rows, key=lambda _: rng.random()))
+        rows[index] = english, korean
+    lines = [f"{english}\t{korean}\n" for english, korean in dict.fromkeys(rows + casual)]
+    return "en\tko\n" + "".join(sorted(lines, key=lambda _: rng.random()))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 greetings and courtesy: |
   Hello. = 안녕하십니까?
-  Hello! = 안녕하십니까?
   Hi. = 안녕하십니까?
   Hello, everyone. = 여러분, 안녕하십니까?
   Hello, teacher. = 선생님, 안녕하십니까?
