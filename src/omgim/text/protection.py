@@ -1,0 +1,153 @@
+"""Replacing spans by masks, in a source sentence and in a translation of it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from omgim.text.glossary import Glossary
+from omgim.text.masks import FAMILY_SIZES, SPLIT_AT_MASKS, closer_of, is_closer, is_opener, mask_token
+from omgim.text.normalize import normalize
+from omgim.text.particles import PARTICLE, neutral
+from omgim.text.spans import Span, find_spans
+
+_FAMILY_OF_KIND = {"code": "C", "word": "W", "number": "N"}
+# reStructuredText needs a backslash wherever markup touches a word or a bracket.
+_JOINER = re.compile(r"\\ ?")
+
+
+@dataclass(slots=True)
+class Protected:
+    """A sentence, the form of it that a model sees, and the span behind each mask, in source order."""
+
+    source: str
+    masked: str
+    spans: dict[str, Span]
+
+    @property
+    def has_enough_masks(self) -> bool:
+        return all(is_closer(mask) or int(mask[2:-1]) <= FAMILY_SIZES[mask[1]] for mask in self.spans)
+
+    def inside(self, opener: str) -> str:
+        """The source text within a pair."""
+        return self.source[self.spans[opener].end : self.spans[closer_of(opener)].start]
+
+
+def protect(sentence: str, glossary: Glossary | None = None) -> Protected:
+    spans = find_spans(sentence)
+    if glossary and (terms := glossary.find(sentence)):
+        spans = with_terms(spans, terms)
+    if not spans:
+        return Protected(sentence, normalize(sentence), {})
+    return number_spans(sentence, spans)
+
+
+def with_terms(spans: Sequence[Span], terms: Sequence[Span]) -> list[Span]:
+    """A term takes the place of the bare names and numbers within it, and gives way to any other span."""
+    merged: list[Span] = []
+    index = 0
+    for term in terms:
+        while index < len(spans) and spans[index].end <= term.start:
+            merged.append(spans[index])
+            index += 1
+        after = index
+        while after < len(spans) and spans[after].start < term.end:
+            after += 1
+        if all(_gives_way(span, term) for span in spans[index:after]):
+            merged.append(term)
+            index = after
+    return [*merged, *spans[index:]]
+
+
+def _gives_way(span: Span, term: Span) -> bool:
+    return span.style == "plain" and span.kind != "code" and term.start <= span.start and span.end <= term.end
+
+
+def family_of(text: str, span: Span) -> str:
+    if span.partner is None:
+        return _FAMILY_OF_KIND[span.kind]
+    return "E" if span.text == "*" and " " not in text[span.end : span.partner.start] else "P"
+
+
+def number_spans(sentence: str, spans: Sequence[Span], skipped: Mapping[str, int] | None = None) -> Protected:
+    """Give each span the next mask of its family, after the first `skipped[family]`."""
+    used = dict(skipped or {})
+    by_mask = {}
+    unclosed = []
+    for span in spans:
+        if span.kind == "close":
+            by_mask[closer_of(unclosed.pop())] = span
+            continue
+        family = family_of(sentence, span)
+        used[family] = used.get(family, 0) + 1
+        mask = mask_token(family, used[family])
+        by_mask[mask] = span
+        if span.kind == "open":
+            unclosed.append(mask)
+    return Protected(sentence, normalize(_substitute(sentence, list(by_mask.items()))), by_mask)
+
+
+def _substitute(text: str, masks: Sequence[tuple[str, Span]]) -> str:
+    parts = []
+    position = 0
+    for mask, span in masks:
+        before = text[position : span.start]
+        if is_closer(mask):
+            # Within a pair, text is spaced as anywhere else, so its first word is the token that the model knows.
+            parts += [before.rstrip(), mask, " " if before[-1:].isspace() else ""]
+        else:
+            parts += [before.removesuffix("\\ "), mask, " " if span.kind == "open" else ""]
+        position = span.end
+        if span.style in ("rst", "star") and (joiner := _JOINER.match(text, position)):
+            position = joiner.end()
+    parts.append(text[position:])
+    return "".join(parts).replace("⟧  ", "⟧ ").replace("⟧ ⟦/", "⟧⟦/")
+
+
+def match_spans(source: str, ours: Sequence[Span], target: str, theirs: Sequence[Span]) -> dict[int, Span]:
+    """The span of the translation that answers each span of the source, by where the latter starts."""
+    matches: dict[int, Span] = {}
+    # Pairs around equal text are matched first, as their order may have changed.
+    for exact in (True, False):
+        taken = {span.start for span in matches.values()}
+        free: dict[tuple[str, ...], list[Span]] = {}
+        for span in reversed(theirs):
+            if span.kind != "close" and span.start not in taken:
+                free.setdefault(_identity(target, span, exact), []).append(span)
+        if not free:
+            break
+        for span in ours:
+            if (
+                span.kind != "close"
+                and span.start not in matches
+                and (same := free.get(_identity(source, span, exact)))
+            ):
+                matches[span.start] = match = same.pop()
+                if span.partner and match.partner:
+                    matches[span.partner.start] = match.partner
+    return matches
+
+
+def _identity(text: str, span: Span, exact: bool) -> tuple[str, ...]:
+    if span.partner is None:
+        return (span.text,)
+    return span.text, span.partner.text, text[span.end : span.partner.start] if exact else ""
+
+
+def mask_translation(protected: Protected, target: str, matches: Mapping[int, Span], korean: bool) -> str:
+    """`target` as a model should write it: with the source's masks, and without what `restore` adds by rule."""
+    found = [(mask, matches[span.start]) for mask, span in protected.spans.items() if span.start in matches]
+    masked = _substitute(target, sorted(found, key=lambda entry: entry[1].start))
+    for mask, _ in found:
+        if is_opener(mask):
+            masked = masked.replace(f"{mask} {protected.inside(mask)}{closer_of(mask)}", mask + closer_of(mask))
+    return _with_neutral_particles(masked) if korean else masked
+
+
+def _with_neutral_particles(masked: str) -> str:
+    parts = SPLIT_AT_MASKS.split(masked)
+    for index in range(2, len(parts), 2):
+        following = parts[index]
+        if not is_opener(parts[index - 1]):
+            detached = following[:1] == " " and PARTICLE.match(following, 1)
+            parts[index] = neutral(following[1:] if detached else following)
+    return "".join(parts)
