@@ -1,0 +1,39 @@
+"""Writing pairs as JSON Lines in the Hub's convention."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from omgim.corpus.options import ReadOptions
+from omgim.corpus.reading import Pair
+from omgim.errors import InputError
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+# Valid in JSON as they are, but many readers end a line at them.
+_LINE_BREAKS = {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+
+
+def json_line(record: dict[str, Any]) -> bytes:
+    line = _ENCODER.encode(record)
+    for character, escape in _LINE_BREAKS.items():
+        line = line.replace(character, escape)
+    return f"{line}\n".encode()
+
+
+def write_pairs(pairs: Iterable[Pair], options: ReadOptions, stream: IO[bytes]) -> None:
+    languages = (options.source_lang, options.target_lang)
+    source, target = ("source", "target") if languages[0] == languages[1] else languages
+    for pair in pairs:
+        stream.write(json_line({"translation": {source: pair.source, target: pair.target}}))
+
+
+def check_outputs(outputs: Sequence[Path], specs: Sequence[str]) -> None:
+    inputs = {Path(spec).resolve() for spec in specs}
+    for output in outputs:
+        if output.resolve() in inputs or [other.resolve() for other in outputs].count(output.resolve()) > 1:
+            raise InputError(f"{output}: this command also reads or writes that file. Choose another name.")
+        if output.is_dir():
+            raise InputError(f"{output}: is a folder. Name a file, such as {output / 'pairs.jsonl'}.")
+        if output.suffix.lower() not in (".jsonl", ".ndjson", ".json", ""):
+            raise InputError(f"{output}: the pairs are written as JSON Lines. End the name in .jsonl.")

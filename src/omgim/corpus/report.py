@@ -1,0 +1,83 @@
+"""What was read from where, and what was left out and why."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+_FILES_LISTED = 8
+
+
+@dataclass
+class FileReport:
+    file: str
+    layout: str  # the format and, for a table, the columns that were used
+    pairs: int = 0
+
+
+@dataclass
+class Report:
+    files: list[FileReport] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)  # entries that are not pairs, by reason
+    skipped_files: dict[str, str] = field(default_factory=dict)  # the reason, by file
+    dropped: Counter[str] = field(default_factory=Counter)  # pairs that cleaning removed, by reason
+    paragraphs_split: int = 0
+    sentences_from_paragraphs: int = 0
+    kept: int | None = None  # None until cleaned
+    dropped_file: str | None = None
+
+    @property
+    def read(self) -> int:
+        return sum(file.pairs for file in self.files)
+
+    def lines(self) -> list[str]:
+        lines = self._file_lines()
+        if self.skipped_files:
+            names = list(self.skipped_files)
+            lines.append(f"Passed over {counted(len(names), 'file')} without pairs: {some_of(names)}")
+        if self.skipped:
+            lines.append(f"Skipped {counted(self.skipped.total(), 'entry', 'entries')}: {_by_reason(self.skipped)}")
+        if self.paragraphs_split:
+            sentences = counted(self.sentences_from_paragraphs, "sentence pair")
+            lines.append(f"Split {counted(self.paragraphs_split, 'paragraph')} into {sentences}")
+        if self.dropped:
+            where = f" (listed in {self.dropped_file})" if self.dropped_file else ""
+            lines.append(f"Dropped {counted(self.dropped.total(), 'pair')}: {_by_reason(self.dropped)}{where}")
+        if self.kept is not None:
+            lines.append(f"Kept {counted(self.kept, 'pair')}")
+        return lines
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "read": self.read,
+            "kept": self.read if self.kept is None else self.kept,
+            "files": [asdict(file) for file in self.files],
+            "skipped": dict(self.skipped),
+            "skipped_files": self.skipped_files,
+            "paragraphs_split": self.paragraphs_split,
+            "sentences_from_paragraphs": self.sentences_from_paragraphs,
+            "dropped": dict(self.dropped),
+            "dropped_file": self.dropped_file,
+        }
+
+    def _file_lines(self) -> list[str]:
+        if len(self.files) <= _FILES_LISTED:
+            return [f"Read {counted(file.pairs, 'pair')} from {file.file} ({file.layout})" for file in self.files]
+        by_layout: dict[str, list[FileReport]] = {}
+        for file in self.files:
+            by_layout.setdefault(file.layout, []).append(file)
+        return [
+            f"Read {counted(sum(file.pairs for file in files), 'pair')} from {counted(len(files), 'file')} ({layout})"
+            for layout, files in by_layout.items()
+        ]
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def some_of(names: list[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _by_reason(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())

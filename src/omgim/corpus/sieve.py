@@ -1,0 +1,141 @@
+"""The rules that make training data of pairs: sentence by sentence, and without the rows that would mislead."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from hashlib import blake2b
+from pathlib import Path
+
+from omgim.corpus.export import json_line
+from omgim.corpus.options import ReadOptions
+from omgim.corpus.reading import Pair
+from omgim.corpus.report import Report, counted
+from omgim.errors import InputError
+from omgim.files import whole_file
+from omgim.text.languages import primary_language, script_letters, scripts_of
+from omgim.text.sentences import split_sentences
+
+log = logging.getLogger(__name__)
+
+EMPTY = "with an empty side"
+DUPLICATE = "duplicate"
+COPY = "untranslated"
+WRONG_SCRIPT = "in the wrong script"
+LENGTH_RATIO = "of very unequal length"
+
+FEWEST_USEFUL_PAIRS = 1_000
+# In UTF-8 bytes, which even out the scripts: a Hangul syllable takes three, and says about as much as three letters.
+_MAX_LENGTH_RATIO = 3
+_LENGTH_ALLOWANCE = 15  # so that "OK" may become a phrase
+_PLAIN_WORD = re.compile(r"(?<![^\s(\"“'])[^\W\d_]{2,}(?=[.,:;!?)\"”']*(?:\s|$))")
+_CODE = re.compile(r"``.+?``|`[^`]+`")
+_MAY_HOLD_SENTENCES = re.compile(r"[.!?…।؟][^\w\s]*\s|[。！？].|\n")
+
+
+def sift(pairs: Iterable[Pair], options: ReadOptions, report: Report, dropped_path: Path | None) -> Iterator[Pair]:
+    """The pairs worth training on. The others are counted in `report` and listed in `dropped_path`."""
+    rules = _Rules(options)
+    kept = 0
+    with whole_file(dropped_path) if dropped_path else nullcontext() as listing:
+        for paragraph in pairs:
+            sentences = _split(paragraph)
+            if len(sentences) > 1:
+                report.paragraphs_split += 1
+                report.sentences_from_paragraphs += len(sentences)
+            for pair in sentences:
+                reason = rules.fault(pair.source, pair.target)
+                if reason is None:
+                    kept += 1
+                    yield pair
+                    continue
+                report.dropped[reason] += 1
+                if listing:
+                    listing.write(json_line({"reason": reason, **pair._asdict()}))
+    report.kept = kept
+    report.dropped_file = str(dropped_path) if dropped_path else None
+    _judge_what_is_left(report, kept)
+
+
+def _split(pair: Pair) -> list[Pair]:
+    """Sentence pairs, if both sides have as many sentences and their lengths agree; otherwise the pair itself."""
+    if _MAY_HOLD_SENTENCES.search(pair.source) and _MAY_HOLD_SENTENCES.search(pair.target):
+        sources = split_sentences(pair.source)
+        targets = split_sentences(pair.target) if len(sources) > 1 else []
+        if len(sources) == len(targets) > 1 and not any(map(_differ_in_length, sources, targets)):
+            return [_on_one_line(source, target, pair) for source, target in zip(sources, targets, strict=True)]
+    return [_on_one_line(pair.source, pair.target, pair)]
+
+
+def _on_one_line(source: str, target: str, origin: Pair) -> Pair:
+    source, target = (" ".join(text.split()) if "\n" in text or "\r" in text else text for text in (source, target))
+    return Pair(source, target, origin.file, origin.line)
+
+
+def _differ_in_length(source: str, target: str) -> bool:
+    shorter, longer = sorted((len(source.encode()), len(target.encode())))
+    return longer > _MAX_LENGTH_RATIO * (shorter + _LENGTH_ALLOWANCE)
+
+
+def _count_plain_words(text: str) -> int:
+    return len(_PLAIN_WORD.findall(_CODE.sub(" ", text)))
+
+
+class _Rules:
+    def __init__(self, options: ReadOptions) -> None:
+        languages = (options.source_lang, options.target_lang)
+        self.copies_are_wrong = primary_language(languages[0]) != primary_language(languages[1])
+        self.letters = [script_letters(lang) for lang in languages]
+        self.scripts_differ = all(self.letters) and not set(scripts_of(languages[0])) & set(scripts_of(languages[1]))
+        self.seen: set[int] = set()
+
+    def fault(self, source: str, target: str) -> str | None:
+        if not source or not target:
+            return EMPTY
+        if source.casefold() == target.casefold():
+            if self.copies_are_wrong:
+                return COPY
+        elif self._in_wrong_script(source, target):
+            return WRONG_SCRIPT
+        if _differ_in_length(source, target):
+            return LENGTH_RATIO
+        key = int.from_bytes(
+            blake2b(" ".join([*source.split(), "\n", *target.split()]).encode(), digest_size=8).digest()
+        )
+        if key in self.seen:
+            return DUPLICATE
+        self.seen.add(key)
+        return None
+
+    def _in_wrong_script(self, source: str, target: str) -> bool:
+        """A side with words but not one letter of its script. A share would not do: good pairs can be mostly code."""
+        return any(
+            letters is not None and not letters.search(text) and _has_own_words(text, other)
+            for letters, text, other in zip(self.letters, (source, target), (target, source), strict=True)
+        )
+
+
+def _has_own_words(text: str, other: str) -> bool:
+    """Whether the text is more than code, numbers, or a name or two that the other side has as well."""
+    words = _PLAIN_WORD.findall(_CODE.sub(" ", text))
+    return len(words) > 2 or any(word not in other and not word.isupper() for word in words)
+
+
+def _judge_what_is_left(report: Report, kept: int) -> None:
+    faults = report.dropped.copy()
+    del faults[DUPLICATE]
+    if faults.total() > kept:
+        reason, count = faults.most_common(1)[0]
+        message = (
+            f"cleaning dropped {'most' if kept else 'all'} of the pairs from {report.files[0].file}"
+            f"{' and the other files' if len(report.files) > 1 else ''} ({count:,} {reason}). Check --source_lang, "
+            "--target_lang and the columns; `omgim data --no_clean --output -` shows the pairs as they were read."
+        )
+        if not kept:
+            raise InputError(message)
+        log.warning(message)
+    if kept < FEWEST_USEFUL_PAIRS:
+        log.warning(
+            f"a new model cannot learn to translate from {counted(kept, 'pair')}; that takes thousands. Add a larger "
+            "corpus to --train, adapt a trained model with --model_name_or_path, or translate with these as --memory."
+        )

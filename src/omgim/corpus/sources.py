@@ -1,0 +1,112 @@
+"""What a CORPUS argument stands for: a file, a folder, the stem of two aligned files, or a dataset."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from omgim.corpus.aligned import AlignedFiles, find_aligned, stem_of
+from omgim.corpus.hub import HubDataset, SavedDataset, is_saved_dataset
+from omgim.corpus.options import ReadOptions
+from omgim.corpus.report import Report, some_of
+from omgim.errors import InputError, did_you_mean
+from omgim.formats.packing import plain_name
+from omgim.text.normalize import normalize
+
+log = logging.getLogger(__name__)
+
+FORMATS = {
+    **dict.fromkeys((".tsv", ".csv", ".tab", ".txt"), "delimited"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"), "xliff"),
+    ".parquet": "parquet",
+    ".tmx": "tmx",
+    ".po": "po",
+}
+_HELD_OUT_NAME = re.compile(r"(?:test|valid|validation|dev)[\d._-]*(?:\..*)?", re.IGNORECASE)
+
+Source = Path | AlignedFiles | SavedDataset | HubDataset
+
+
+def format_of(path: Path) -> str | None:
+    return FORMATS.get(plain_name(path).suffix.lower())
+
+
+def find_sources(spec: str, options: ReadOptions, report: Report) -> list[Source]:
+    if not spec.strip():
+        raise InputError("the name of a corpus is empty. Give a file, a folder or a dataset.")
+    path = Path(os.path.expanduser(spec))  # noqa: PTH111 (Path.expanduser raises on an Office lock file's `~$`)
+    if path.is_dir():
+        return [SavedDataset(path)] if is_saved_dataset(path) else _in_folder(path, options, report)
+    if path.exists() and not path.is_file():
+        raise InputError(f"{spec}: a pipe or device cannot be read twice, as a corpus is. Save it to a file first.")
+    if path.is_file() and format_of(path) and not any(stem_of(path, side, options) for side in (0, 1)):
+        return [path]
+    neighbours = sorted(file for file in path.parent.iterdir() if file.is_file()) if path.parent.is_dir() else []
+    stem = path.parent / normalize(path.name).rstrip("._-")
+    for files in find_aligned(neighbours, options):
+        if stem == files.stem or path in (files.source, files.target):
+            return [files]
+    if path.is_file():
+        return [path]
+    folder, _, split = str(path).rpartition(":")
+    if folder and is_saved_dataset(Path(folder)):
+        return [SavedDataset(Path(folder), split)]
+    hub = HubDataset.parse(spec)
+    if hub and not path.parent.is_dir() and not format_of(path):
+        return [hub]
+    raise _not_found(path, [file.name for file in neighbours], options)
+
+
+def _not_found(path: Path, neighbours: list[str], options: ReadOptions) -> InputError:
+    same_stem = [name for name in neighbours if name.startswith(f"{path.name}.")]
+    if same_stem and not any(format_of(Path(name)) for name in same_stem):
+        return InputError(
+            f"{path}: expected {path.name}.{options.source_lang} and {path.name}.{options.target_lang}, but found "
+            f"{some_of(same_stem)}. Add the missing file, or set --source_lang and --target_lang."
+        )
+    return InputError(f"{path}: no such file or folder.{did_you_mean(path.name, neighbours) or ' Check the path.'}")
+
+
+def _in_folder(folder: Path, options: ReadOptions, report: Report) -> list[Source]:
+    entries = list(_walk(folder))
+    files = [entry for entry in entries if isinstance(entry, Path)]
+    aligned = {files.source: files for files in find_aligned(files, options)}
+    partners = {files.target for files in aligned.values()}
+    sources: list[Source] = []
+    for entry in entries:
+        if not isinstance(entry, Path):
+            sources.append(entry)
+        elif entry in aligned:
+            sources.append(aligned[entry])
+        elif entry in partners:
+            continue
+        elif format_of(entry):
+            sources.append(entry)
+        else:
+            report.skipped_files[str(entry)] = "not a corpus format"
+    if not sources:
+        raise InputError(
+            f"{folder}: holds no corpus files. Expected names that end in {', '.join(FORMATS)}, "
+            f"or in .{options.source_lang} and .{options.target_lang}."
+        )
+    held_out = [file.name for file in files if file.parent == folder and _HELD_OUT_NAME.fullmatch(file.name)]
+    if held_out and any(file.name.lower().startswith("train") for file in files):
+        log.warning(
+            f"all of {folder} is read as one corpus, {some_of(held_out)} too. Name one file to keep them apart."
+        )
+    return sources
+
+
+def _walk(folder: Path) -> Iterator[Path | SavedDataset]:
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith((".", "~$", "__MACOSX")):  # hidden files, Office's locks and Finder's leftovers
+            continue
+        if entry.is_file():
+            yield entry
+        elif is_saved_dataset(entry):
+            yield SavedDataset(entry)
+        elif entry.is_dir() and not (entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())):
+            yield from _walk(entry)

@@ -1,0 +1,151 @@
+"""Pairs from a table: past its title and header, from the chosen columns."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from omgim.corpus import headers
+from omgim.corpus.columns import Columns, NoPairsError, choose_columns
+from omgim.corpus.content import Column
+from omgim.corpus.headers import SOURCE, TARGET
+from omgim.corpus.options import ReadOptions
+from omgim.errors import InputError
+from omgim.formats.limits import MAX_COLUMNS
+from omgim.formats.table import SAMPLE_ROWS, Row, Table
+from omgim.text.languages import script_share
+
+log = logging.getLogger(__name__)
+
+_MOST_TITLE_ROWS = 20
+
+
+def read_table(
+    table: Table, options: ReadOptions, skipped: Counter[str], allow_one_column: bool
+) -> tuple[str, Iterator[tuple[str, str, int]]]:
+    """A description of the layout, and the source, target and line of each row."""
+    rows = (row for row in table.rows if table.column_names or any(map(str.strip, row[1])))
+    sample = list(islice(rows, SAMPLE_ROWS))
+    for line, cells in sample:
+        if len(cells) > MAX_COLUMNS:
+            raise InputError(f"{table.name}, line {line}: over {MAX_COLUMNS:,} columns. Put each pair on its own row.")
+    names, titles, header = table.column_names or [], 0, []
+    if table.column_names is None and sample:
+        titles, has_header = _find_top(sample, options, allow_one_column)
+        header = names = sample[titles][1] if has_header else []
+        sample = sample[titles + has_header :]
+    if not sample:
+        raise NoPairsError(f"{table.name}: {'has only a header' if header else 'is empty'}. Add one pair to each row.")
+    columns = choose_columns(table.name, names, [cells for _, cells in sample], options, allow_one_column)
+    if titles:
+        skipped["above the table"] += titles
+    width = len(names) or Counter(len(cells) for _, cells in sample if len(cells) > 1).most_common(1) or 1
+    width = width if isinstance(width, int) else width[0][0]
+    pairs = _pairs(table, chain(sample, rows), columns, header, width, skipped)
+    return f"{table.kind}; {columns.description}", pairs
+
+
+def _pairs(
+    table: Table, rows: Iterator[Row], columns: Columns, header: list[str], width: int, skipped: Counter[str]
+) -> Iterator[tuple[str, str, int]]:
+    source, target = columns.source, columns.target
+    wide_lines = []
+    for line, cells in rows:
+        if cells == header:
+            skipped["repeating the header"] += 1
+            continue
+        if len(cells) != width:
+            if table.kind != "xlsx" and any(map(str.strip, cells[width:])):
+                if table.separator_is_punctuation:
+                    raise InputError(
+                        f"{table.name}, line {line}: has {len(cells)} cells where the table has {width}. "
+                        'Wrap text that holds the separator in "quotes".'
+                    )
+                wide_lines.append(line)
+            cells = cells + [""] * (max(source, target or 0) + 1 - len(cells))
+        elif width <= max(source, target or 0):
+            cells = cells + [""] * (max(source, target or 0) + 1 - width)
+        yield cells[source], "" if target is None else cells[target], line
+    if wide_lines:
+        log.warning(
+            f"{table.name}: rows with more than {width} cells: {len(wide_lines):,}, first on line {wide_lines[0]}. "
+            "The extra cells are not read; if they belong to a sentence, remove the separator inside it."
+        )
+
+
+def _find_top(sample: list[Row], options: ReadOptions, is_glossary: bool) -> tuple[int, bool]:
+    """How many rows stand above the table, and whether its first row is a header."""
+    rows = [cells for _, cells in sample]
+    if options.header != "no":
+        for index, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
+            if _names_both_sides(cells, options) and (index == 0 or _may_be_titles(sample, index)):
+                return index, True
+    # In a glossary, a term that stands alone is one to leave untranslated.
+    titles = 0 if is_glossary and options.header != "yes" else _count_titles(sample)
+    if options.header != "auto":
+        return titles, options.header == "yes"
+    return titles, _is_odd_header(rows[titles], rows[titles + 1 :], options, is_glossary)
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _may_be_titles(sample: list[Row], count: int) -> bool:
+    """Rows that are narrower than the header, or set apart from it. Others are pairs, as in two files joined."""
+    header_line, header = sample[count]
+    set_apart = header_line > sample[count - 1][0] + 1
+    return set_apart or all(len(_filled(cells)) < len(_filled(header)) for _, cells in sample[:count])
+
+
+def _count_titles(sample: list[Row]) -> int:
+    """Lone cells above the first full row. One with a separator and no gap below is a pair that lacks a side."""
+    first = next((index for index, (_, cells) in enumerate(sample) if len(_filled(cells)) > 1), 0)
+    if not 0 < first <= _MOST_TITLE_ROWS:
+        return 0
+    set_apart = sample[first][0] > sample[first - 1][0] + 1
+    return first if set_apart or all(len(cells) == 1 for _, cells in sample[:first]) else 0
+
+
+def _names_both_sides(cells: list[str], options: ReadOptions) -> bool:
+    languages = (options.source_lang, options.target_lang)
+    found = []
+    for side, asked in enumerate((options.source_column, options.target_column)):
+        if asked and not asked.isdecimal() and headers.plain(asked) in map(headers.plain, cells):
+            return True
+        found.append({index for index, cell in enumerate(cells) if headers.strength(cell, side, languages)})
+    return bool(found[SOURCE] and found[TARGET]) and len(found[SOURCE] | found[TARGET]) > 1
+
+
+def _is_odd_header(first: list[str], rest: list[list[str]], options: ReadOptions, is_glossary: bool) -> bool:
+    """A header that does not name both sides. `English, 영어` and `source, 소스` are pairs, not headers."""
+    languages = (options.source_lang, options.target_lang)
+    cells = _filled(first)
+    if any(len(cell.split()) > 4 or cell[-1] in "?!" or (cell[-1] == "." and len(cell) > 3) for cell in cells):
+        return False
+    telling = [cell for cell in cells if headers.names_a_side(cell, languages) or headers.is_bookkeeping(cell)]
+    if len(cells) == 1:
+        return headers.strength(cells[0], SOURCE, languages) >= headers.BY_ROLE
+    if len({headers.plain(cell) for cell in cells}) == 1:
+        return False
+    spoken = [cell for cell in cells if headers.names_a_language(cell)]
+    if len(spoken) > 1 and len({script_share(cell, "en") for cell in spoken}) == 1:
+        return True
+    if is_glossary:
+        return bool(telling) and (len(telling) > 2 or _breaks_with_its_columns(first, rest, languages))
+    return _breaks_with_its_columns(first, rest, languages) or (len(cells) > 2 and len(telling) > 1)
+
+
+def _breaks_with_its_columns(first: list[str], rest: list[list[str]], languages: tuple[str, str]) -> bool:
+    """Whether a cell is a word above numbers, or in another script than nearly all the cells below it."""
+    for index, cell in enumerate(first):
+        below = Column([row[index] for row in rest if index < len(row)])
+        if not below.cells or not Column([cell]).has_words:
+            continue
+        if not below.has_words:
+            return True
+        for lang in languages:
+            in_script = sum(bool(script_share(text, lang)) for text in below.cells) / len(below.cells)
+            if script_share(cell, lang) == 0 and in_script >= 0.9 and below.script_fit(lang) > 0.5:
+                return True
+    return False

@@ -1,0 +1,116 @@
+"""Translation memories in TMX, read one unit at a time. No DTD or external entity is ever loaded."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from omgim.errors import InputError
+from omgim.formats.encoding import TextFile
+from omgim.formats.limits import MAX_NESTING, nested_too_deeply
+from omgim.formats.packing import open_bytes
+from omgim.text.languages import closeness
+
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
+_NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")
+
+
+def read_pairs(
+    path: Path, source_lang: str, target_lang: str, encoding: str | None, skipped: Counter[str]
+) -> Iterator[tuple[str, str, int]]:
+    """Source, target and line of each unit that has both languages. The others are counted in `skipped`."""
+    languages: set[str] = set()
+    found = False
+    for unit in _units(path, encoding):
+        variants = [(tuv.get(_XML_LANG) or tuv.get("lang") or "", tuv) for tuv in unit.iterchildren("{*}tuv")]
+        languages.update(tag for tag, _ in variants)
+        # The exact tag is matched first, so that en-US to en-GB takes each from its own variant.
+        source = _closest(variants, source_lang)
+        target = _closest([variant for variant in variants if variant[1] is not source], target_lang)
+        if source is None or target is None:
+            skipped["without both languages"] += 1
+        else:
+            found = True
+            yield _segment(source), _segment(target), unit.sourceline
+    if languages and not found:
+        skipped[f"in a memory whose languages are {', '.join(sorted(languages))}"] += skipped.pop(
+            "without both languages"
+        )
+
+
+def _closest(variants: list[tuple[str, Any]], lang: str) -> Any:
+    tag, variant = max(variants, key=lambda variant: closeness(variant[0], lang), default=("", None))
+    return variant if closeness(tag, lang) else None
+
+
+def _segment(variant: Any) -> str:
+    segment = variant.find("{*}seg")
+    return "" if segment is None else _text(segment)
+
+
+def _text(element: Any) -> str:
+    """The words of a segment. Its inline codes describe the original's formatting and are left out."""
+    parts = [element.text or ""]
+    for child in element:
+        if isinstance(child.tag, str) and etree.QName(child).localname not in _NATIVE_CODE:
+            parts.append(_text(child))
+        parts.append(child.tail or "")
+    return "".join(parts)
+
+
+def _units(path: Path, encoding: str | None) -> Iterator[Any]:
+    depth = 0
+    for event, element in _events(path, encoding):
+        if event == "start":
+            if depth == 0:
+                _check_root(element, path)
+            depth += 1
+            if depth > MAX_NESTING:
+                raise nested_too_deeply(f"{path}, line {element.sourceline}")
+            continue
+        depth -= 1
+        if element.tag.rpartition("}")[2] == "tu":
+            yield element
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+
+
+def _check_root(root: Any, path: Path) -> None:
+    if etree.QName(root).localname != "tmx":
+        raise InputError(f"{path}: not TMX, as it starts with <{etree.QName(root).localname}>. Export it as TMX.")
+    dtd = root.getroottree().docinfo.internalDTD
+    if dtd is not None and dtd.entities():
+        raise InputError(f"{path}: declares XML entities, which are never expanded. Export it without them.")
+
+
+def _events(path: Path, encoding: str | None) -> Iterator[tuple[str, Any]]:
+    parser = etree.XMLPullParser(
+        ("start", "end"), encoding="utf-8", resolve_entities=False, load_dtd=False, no_network=True
+    )
+    try:
+        for number, chunk in enumerate(_open(path, encoding).chunks()):
+            parser.feed((chunk if number else chunk.lstrip()).encode())
+            yield from parser.read_events()
+        parser.close()
+        yield from parser.read_events()
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{path}, line {error.lineno or 1}: the XML is damaged or cut short ({error.msg}). Export the file again."
+        ) from None
+
+
+def _open(path: Path, encoding: str | None) -> TextFile:
+    """Editors change a file's encoding and keep its declaration, so that is only the last resort."""
+    try:
+        return TextFile(path, encoding)
+    except InputError:
+        with open_bytes(path) as stream:
+            declared = _DECLARED_ENCODING.match(stream.read(200))
+        if encoding or not declared:
+            raise
+        return TextFile(path, declared[1].decode())
