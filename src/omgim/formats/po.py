@@ -1,6 +1,5 @@
 """Reading gettext catalogs. Every entry keeps its position, so that a translation can be spliced in."""
 
-import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from omgim.errors import InputError
-from omgim.formats.encoding import Decoded, decode
+from omgim.formats.declared_encoding import declared_encoding
+from omgim.formats.encoding import decode
 from omgim.formats.packing import open_bytes
 from omgim.formats.plurals import PluralForms
 from omgim.text.languages import primary_language, script_share
@@ -26,7 +26,6 @@ _FORM = re.compile(_STRINGS)
 _QUOTED = re.compile(_STRING)
 _ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9a-fA-F]{1,2})+)|\\(.)")
 _OBSOLETE = re.compile(r"^#~[ \t]*msgid\b", re.MULTILINE)
-_CHARSET = re.compile(rb"Content-Type:[^\r\n]*?charset=([\w.:-]+)")
 FLAG_LINE = re.compile(r"^[ \t]*#,([^\r\n]*)", re.MULTILINE)
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", '"': '"', "\\": "\\"}
 
@@ -64,26 +63,10 @@ class Catalog:
         return PluralForms.from_header(self.header.get("plural-forms", "")) or PluralForms.of_language(language)
 
 
-def decode_catalog(data: bytes, name: str, encoding: str | None) -> Decoded:
-    """A catalog names its own charset. That is believed unless an editor has since saved the file as UTF-8."""
-    declared = _CHARSET.search(data)
-    if encoding is None and declared and (data.isascii() or not _decodes(data, "utf-8")):
-        charset = declared[1].decode()
-        if _decodes(data, charset) and codecs.lookup(charset).name != "utf-8":
-            encoding = charset
-    return decode(data, name, encoding)
-
-
-def _decodes(data: bytes, encoding: str) -> bool:
-    try:
-        return "msgid" in data.decode(encoding)
-    except (UnicodeError, LookupError):
-        return False
-
-
 def parse(text: str, name: str) -> Catalog:
-    entries, header, obsolete = [], {}, 0
-    position, line, counted = 0, 1, 0
+    entries: list[Entry] = []
+    header: dict[str, str] = {}
+    obsolete, position, line, counted = 0, 0, 1, 0
     while True:
         comments = _COMMENTS.match(text, position)
         assert comments  # it also matches nothing
@@ -142,7 +125,8 @@ def read_pairs(
 ) -> Iterator[tuple[str, str, int]]:
     """Source, target and line of each translated entry. The other entries are counted in `skipped`."""
     with open_bytes(path) as stream:
-        catalog = parse(decode_catalog(stream.read(), str(path), encoding).text, str(path))
+        data = stream.read()
+    catalog = parse(decode(data, str(path), encoding or declared_encoding(data)).text, str(path))
     source_lang, target_lang = primary_language(source_lang), primary_language(target_lang)
     if catalog.language not in (None, source_lang, target_lang):
         skipped.update("in another language" for _ in catalog.entries)

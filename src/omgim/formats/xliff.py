@@ -8,8 +8,10 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from omgim.errors import InputError
+from omgim.formats.declared_encoding import declared_encoding
 from omgim.formats.encoding import TextFile
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
+from omgim.formats.packing import open_bytes
 from omgim.text.languages import primary_language
 
 MAX_UNIT_BYTES = 10 * 2**20
@@ -177,6 +179,9 @@ def read_pairs(
 ) -> Iterator[tuple[str, str, int]]:
     """Source, target and line of each translated segment. The other segments are counted in `skipped`."""
     wanted = primary_language(source_lang), primary_language(target_lang)
+    with open_bytes(path) as stream:
+        head = stream.read(2**20)
+    encoding = encoding or (None if head.isascii() else declared_encoding(head))
     directions: dict[tuple[str | None, str | None], int] = {}
     for segment in segments(TextFile(path, encoding).chunks(), str(path)):
         declared = segment.source_lang, segment.target_lang
@@ -216,12 +221,14 @@ def _aligned(segment: Segment) -> list[tuple[Element, Element | None]]:
 
 
 def plain_text(element: Element) -> str:
-    """The text without XLIFF's own tags. A placeholder gives the text that it stands for, where it says so."""
-    if not element.content:
-        if element.tag == "cp":
-            return _code_point(element.attributes.get("hex", ""))
-        return element.attributes.get("equiv-text") or element.attributes.get("equiv", "")
-    return "".join([part if isinstance(part, str) else plain_text(part) for part in element.content])
+    """The words without formatting. A placeholder gives the field that it stands for, such as `%s`."""
+    if element.tag == "cp":
+        return _code_point(element.attributes.get("hex", ""))
+    text = "".join([part if isinstance(part, str) else plain_text(part) for part in element.content])
+    if element.tag in ("ph", "x"):
+        text = text or element.attributes.get("equiv-text") or element.attributes.get("equiv", "")
+        return "" if text.startswith(("<", "{\\")) else text
+    return "" if element.tag in _NATIVE_CODE else text
 
 
 def _code_point(digits: str) -> str:

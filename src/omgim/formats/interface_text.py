@@ -1,0 +1,34 @@
+"""One message of a program, as catalogs and message files hold them: with lines, accelerators and ICU syntax."""
+
+import re
+from functools import partial
+
+from omgim.formats.accelerators import translate_label
+from omgim.formats.code_samples import is_code
+from omgim.formats.drafts import Draft, Drafter, apply_edits
+from omgim.formats.icu import is_icu, translate_icu
+from omgim.formats.stand_ins import translate_hiding
+from omgim.formats.wrapping import line_edits, paragraphs
+
+_FRAMEWORK_SYNTAX = re.compile(
+    r"\$t\([^()]*\)"  # i18next's nesting
+    r"|@(?:\.\w+)?:(?:[\w.]*\w|\([\w.]+\))"  # Vue's linked messages
+    r"|\$\w+\$|\$\d\b"  # browser extensions
+    r"|%L?\d\d?(?![\w$.])|%\{\w+\}|%(?:\d\$)?@"  # Qt, Ruby and Apple
+)
+_SHORTCUT = re.compile(r"\t(?:(?:Ctrl|Alt|Shift|Cmd)[-+]\S+|F\d\d?|Del|Ins|Esc|Enter)$")
+
+
+def draft_message(message: str, markers: str, drafter: Drafter) -> Draft:
+    """`markers` are the characters that may mark an accelerator."""
+    if remembered := drafter.recall(message):
+        return remembered
+    if is_icu(message):
+        return translate_icu(message, drafter)
+    if is_code(message if len(markers) < 2 else message.replace("_", "", 1)):
+        return Draft.kept(message)
+    words = _SHORTCUT.sub("", message)
+    translate = partial(translate_hiding, markup=_FRAMEWORK_SYNTAX, drafter=drafter)
+    translate_line = partial(translate_label, markers=markers, target_lang=drafter.target_lang, translate=translate)
+    edits = [edit for lines in paragraphs(words) for edit in line_edits(words, lines, translate_line)]
+    return Draft.joined(message, apply_edits(message, edits), [edit.draft for edit in edits if edit.draft])

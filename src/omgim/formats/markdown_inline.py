@@ -1,0 +1,63 @@
+"""One Markdown paragraph: keeping its references working, and keeping the translation from turning into markup."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from omgim.formats.drafts import Draft, Drafter
+from omgim.formats.stand_ins import StandIns
+
+_CODE = r"(?<!`)(?P<ticks>`++).{1,2000}?(?<!`)(?P=ticks)(?!`)"
+_HIDDEN = re.compile(
+    rf"{_CODE}|\\."
+    r"|(?P<fixed>\[\^[^\[\]\s]+\]|\[\[[^\[\]]+\]\]|<!--.{0,2000}?-->|\{%.{0,500}?%\}|\{\{[<%].{0,500}?[>%]\}\}"
+    r"|\$\$[^$]+\$\$|\$(?![\s\d])[^$`]+(?<!\s)\$(?!\d))"
+    r"|(?P<opening>!?\[)(?P<words>[^\[\]]+)\](?:\[(?P<label>[^\[\]]*)\]|(?!\())"
+)
+_OPENS_BLOCK = re.compile(
+    r"#{1,6}(?: |$)|[-+*](?: |$)|\d{1,9}[.)](?: |$)|>|[-=*_| :]+$|~~~|```|!!!|:::|\$\$|\[[^\]]*\]:"
+)
+_HTML_BLOCK = re.compile(r"<[a-zA-Z/!?]")
+_INLINE_MARKS = "\\`*_[<~"
+
+
+def translate_inline(source: str, drafter: Drafter, is_reference: Callable[[str], bool], in_table: bool) -> Draft:
+    stand_ins = StandIns(source)
+
+    def hide(match: re.Match[str]) -> str:
+        if match["fixed"]:
+            return stand_ins.single(match[0])
+        label = match["label"] or match["words"]
+        if not label or not is_reference(label):
+            return match[0]
+        if re.fullmatch(r"`[^`]+`|[\W\d]+", match["words"]):
+            return stand_ins.single(match[0])
+        # In `[guide]` the words are also the label, which has to be spelled out once they are translated.
+        opening, closing = stand_ins.pair(match["opening"], f"][{label}]")
+        return opening + match["words"] + closing
+
+    hidden = _HIDDEN.sub(hide, source)
+    draft = drafter.recall(source) or stand_ins.translate(hidden, drafter, lambda text: _escape_new(text, hidden))
+    if draft.origin == "kept":
+        return Draft.kept(source)
+    text = re.sub(r"\s*[\r\n]\s*", " ", draft.text).strip()
+    text = re.sub(r"(?<!\\)\|", r"\\|", text) if in_table else _keep_from_opening_block(text, source)
+    if not source.endswith("#"):
+        text = re.sub(r"(?<= )#+$", r"\\\g<0>", text)  # or a heading would lose it
+    return replace(draft, source=source, text=text)
+
+
+def _escape_new(text: str, source: str) -> str:
+    """A mark that the source lacks was made up by the model, and is meant literally if at all."""
+    for mark in _INLINE_MARKS:
+        if mark in text and mark not in source:
+            text = text.replace(mark, f"\\{mark}")
+    return text
+
+
+def _keep_from_opening_block(text: str, source: str) -> str:
+    if _OPENS_BLOCK.match(text) and not _OPENS_BLOCK.match(source):
+        return re.sub(r"^\d*", r"\g<0>\\", text, count=1)
+    if text.startswith("<!--") and not _HTML_BLOCK.match(source):
+        return f"&#8203;{text}"  # a comment that starts a line would hide the rest of it
+    return text

@@ -1,0 +1,83 @@
+"""SubRip subtitles. Numbers, times and styling stay, and a sentence that spans lines or cues is translated whole."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from omgim.errors import InputError
+from omgim.formats.drafts import Draft, Drafter, Edit, has_letters
+from omgim.formats.stand_ins import translate_hiding
+from omgim.formats.wrapping import Span, is_finished, line_edits, line_spans
+
+_MOST_LINES_JOINED = 6  # words that move further than this would be shown long before or after they are said
+_TIMES = re.compile(r"\d+:\d\d?(?::\d\d?)?(?:[,.:]\d+)?\s*-->\s*\d+:\d")
+_OVERRIDE = re.compile(r"\{\\[^{}]*\}")
+_STYLE = r"</?[a-zA-Z][^<>]*>|\{\\[^{}]*\}"
+_LEAD = re.compile(rf"(?:{_STYLE}|(?P<speaker>[-–—](?!\d)|>>)|[♪♫\s])*")
+_TRAIL = re.compile(r"(?:</[a-zA-Z]+>|[♪♫\s]){1,20}$")
+_TAG = re.compile(r"<(/?)[a-zA-Z][^<>]*>")
+
+
+@dataclass(frozen=True)
+class _Line:
+    span: Span
+    cue: int
+    has_own_speaker: bool
+
+
+def edits(text: str, name: str, drafter: Drafter) -> Iterator[Edit]:
+    group: list[_Line] = []
+    translate = partial(_translate, drafter=drafter)
+    for line in _spoken_lines(text, name):
+        if group and not _continues(text, group, line):
+            yield from line_edits(text, [member.span for member in group], translate)
+            group = []
+        group.append(line)
+    if group:
+        yield from line_edits(text, [member.span for member in group], translate)
+
+
+def _translate(words: str, drafter: Drafter) -> Draft:
+    draft = translate_hiding(words, _OVERRIDE, drafter)
+    return draft if draft.origin == "kept" else draft.saying(draft.text.replace("-->", "→"))
+
+
+def _spoken_lines(text: str, name: str) -> Iterator[_Line]:
+    spans = [span for span in line_spans(text) if span[0] < span[1]]
+    cue = 0
+    for index, (start, end) in enumerate(spans):
+        if _TIMES.match(text, start, end):
+            cue += 1
+        elif cue and has_letters(_TAG.sub("", _OVERRIDE.sub("", text[start:end]))):
+            yield _without_styling(text, start, end, cue)
+        elif not cue and index > 1:
+            break
+    if spans and not cue:
+        raise InputError(
+            f"{name}: does not start with a cue such as `00:00:01,000 --> 00:00:03,200`, so it is not SubRip. "
+            "If it is plain text, name it .txt."
+        )
+
+
+def _without_styling(text: str, start: int, end: int, cue: int) -> _Line:
+    lead = _LEAD.match(text, start, end)
+    assert lead  # it also matches nothing
+    trail = _TRAIL.search(text, lead.end(), end)
+    words_start, words_end = lead.end(), trail.start() if trail else end
+    if _TAG.search(text, words_start, words_end):
+        # Styling of single words has to move with them, so the translator gets both ends of it.
+        first_tag = _TAG.search(text, start, words_start)
+        words_start, words_end = first_tag.start() if first_tag else words_start, end
+    return _Line((words_start, words_end), cue, bool(lead["speaker"]))
+
+
+def _continues(text: str, group: list[_Line], line: _Line) -> bool:
+    last = group[-1]
+    before, after = text[slice(*last.span)], text[slice(*line.span)]
+    if line.has_own_speaker or is_finished(before) or before.endswith((")", "]")) or len(group) >= _MOST_LINES_JOINED:
+        return False
+    if line.cue == last.cue:
+        return True
+    is_plain = not _TAG.search(text, group[0].span[0], line.span[1]) and "♪" not in text[last.span[1] : line.span[0]]
+    return line.cue == last.cue + 1 and after[0].islower() and is_plain
