@@ -14,10 +14,20 @@ PAIRED_FAMILIES = "EP"
 
 MASK = re.compile(r"⟦/?[A-Z]\d+⟧")
 SPLIT_AT_MASKS = re.compile(f"({MASK.pattern})")
+_LETTER_OUTSIDE_MASKS = re.compile(r"[^\W\d_](?!\d+⟧)")
 
 
 def mask_token(family: str, number: int) -> str:
     return f"⟦{family}{number}⟧"
+
+
+def opener_of(closer: str) -> str:
+    return "⟦" + closer[2:]
+
+
+def has_words(masked: str) -> bool:
+    """Whether there is anything to translate beside the masks."""
+    return _LETTER_OUTSIDE_MASKS.search(masked) is not None
 
 
 def closer_of(opener: str) -> str:

@@ -52,7 +52,9 @@ _DIGIT_ENDINGS: dict[str, Ending] = {
 _LETTER_ENDINGS: dict[str, Ending] = {"l": "rieul", "r": "rieul", "m": "consonant", "n": "consonant"}
 # How Korean borrows English: "file" is 파일 and "stack" 스택, but "list" is 리스트 and "path" 패스.
 _READ_WITH_RIEUL = re.compile(r"le?$")
-_READ_WITH_CONSONANT = re.compile(r"(?:[mn]|ng|[aeiouy][mn]e|ck|ook|(?<![aeiou])(?:[aeiou][pbc]|[eu]t)|mat|[lhbd]ot)$")
+_READ_WITH_CONSONANT = re.compile(
+    r"(?:[mn]|ng|[aeiouy][mn]e|ck|ook|(?<![aeiou])(?:[aeiou][pbc]|[eu]t)|out|oup|mat|[lhbd]ot)$"
+)
 
 
 def ending_of(word: str) -> Ending:

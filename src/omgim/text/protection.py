@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from omgim.text.glossary import Glossary
 from omgim.text.masks import FAMILY_SIZES, SPLIT_AT_MASKS, closer_of, is_closer, is_opener, mask_token
 from omgim.text.normalize import normalize
 from omgim.text.particles import PARTICLE, neutral
-from omgim.text.spans import Span, find_spans
+from omgim.text.spans import Span
 
 _FAMILY_OF_KIND = {"code": "C", "word": "W", "number": "N"}
 # reStructuredText needs a backslash wherever markup touches a word or a bracket.
@@ -22,6 +21,8 @@ class Protected:
     source: str
     masked: str
     spans: dict[str, Span]
+    # The glossary's word for a single emphasised word, which is due only if that is no argument's name.
+    emphasised_terms: dict[str, str] | None = None
 
     @property
     def has_enough_masks(self) -> bool:
@@ -31,14 +32,26 @@ class Protected:
         """The source text within a pair."""
         return self.source[self.spans[opener].end : self.spans[closer_of(opener)].start]
 
+    def masked_inside(self, opener: str) -> str:
+        return self.masked.partition(opener)[2].partition(closer_of(opener))[0]
 
-def protect(sentence: str, glossary: Glossary | None = None) -> Protected:
-    spans = find_spans(sentence)
-    if glossary and (terms := glossary.find(sentence)):
-        spans = with_terms(spans, terms)
+
+def protect(sentence: str, spans: Sequence[Span]) -> Protected:
+    """Mask `spans`, which are those of `find_spans` and perhaps `with_terms`."""
     if not spans:
         return Protected(sentence, normalize(sentence), {})
-    return number_spans(sentence, spans)
+    emphasised = {
+        (opener.end, opener.partner.start): opener.start
+        for opener in spans
+        if opener.kind == "open" and opener.partner and family_of(sentence, opener) == "E"
+    }
+    terms = {emphasised[s.start, s.end]: s for s in spans if s.style == "term" and (s.start, s.end) in emphasised}
+    if not terms:
+        return number_spans(sentence, spans)
+    starts = {term.start for term in terms.values()}
+    protected = number_spans(sentence, [span for span in spans if span.start not in starts])
+    protected.emphasised_terms = {m: terms[s.start].text for m, s in protected.spans.items() if s.start in terms}
+    return protected
 
 
 def with_terms(spans: Sequence[Span], terms: Sequence[Span]) -> list[Span]:
@@ -72,7 +85,7 @@ def number_spans(sentence: str, spans: Sequence[Span], skipped: Mapping[str, int
     """Give each span the next mask of its family, after the first `skipped[family]`."""
     used = dict(skipped or {})
     by_mask = {}
-    unclosed = []
+    unclosed: list[str] = []
     for span in spans:
         if span.kind == "close":
             by_mask[closer_of(unclosed.pop())] = span

@@ -40,11 +40,11 @@ def split_sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_ranges(text)]
 
 
-def sentence_ranges(text: str) -> list[tuple[int, int]]:
-    """Where each sentence starts and ends. Only white space lies outside the ranges."""
+def sentence_ranges(text: str, spans: list[Span] | None = None) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends; only white space lies between. `spans` saves finding them again."""
     ranges = []
     start = 0
-    for end in (*_sentence_ends(text), len(text)) if _CANDIDATE.search(text) else (len(text),):
+    for end in (*_sentence_ends(text, spans), len(text)) if _CANDIDATE.search(text) else (len(text),):
         piece = text[start:end]
         if sentence := piece.strip():
             first = end - len(piece.lstrip())
@@ -53,8 +53,8 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
     return ranges
 
 
-def _sentence_ends(text: str) -> Iterator[int]:
-    spans = find_spans(text)
+def _sentence_ends(text: str, spans: list[Span] | None) -> Iterator[int]:
+    spans = find_spans(text) if spans is None else spans
     closers = {span.start: span.end for span in spans if span.kind == "close" or span.style == "ornament"}
     openers = {span.start: span.end for span in spans if span.kind == "open"}
     start = index = covered_until = paired_until = 0

@@ -107,7 +107,13 @@ class _Scanner:
     def _close(self, opener: Span, closer: Span) -> None:
         closer.kind, closer.style = "close", opener.style
         opener.partner, closer.partner = closer, opener
-        self.spans.append(closer)
+        only = self.spans[-1]
+        if (only.start, only.end) == (opener.end, closer.start) and only.kind in ("code", "number"):
+            # Markup around nothing but code, as in <b>%s</b>, has no text to translate and moves as one.
+            style = "field" if only.style == "field" else opener.style
+            self.spans[-2:] = [Span(opener.start, closer.end, self.text[opener.start : closer.end], "code", style)]
+        else:
+            self.spans.append(closer)
 
     def _add_interpreted_text(self, span: Span) -> None:
         """A reStructuredText role or link: code as a whole, unless it shows prose."""

@@ -1,0 +1,181 @@
+"""Checking that a masked translation holds each span once and no other markup, and making it so if it does not."""
+
+import re
+
+from omgim.text.masks import MASK, SPLIT_AT_MASKS, closer_of, has_words, is_closer, is_opener, opener_of
+from omgim.text.protection import Protected, family_of
+from omgim.text.spans import Span, find_spans
+
+_EMPTY_PAIR = re.compile(r"(⟦([A-Z]\d+)⟧)\s*(⟦/\2⟧)")
+_MARKUP_SIGN = re.compile(r"[`*\\{}<>|%&⟦⟧]")
+_ITEM = re.compile(rf"{MASK.pattern}|\s+|[.,:;!?。，、()\"“”]|[^\s.,:;!?。，、()\"“”⟦]+")
+_SPACES = re.compile(r"  +| (?=[.,](?: |$))")
+
+
+def fill_empty_pairs(protected: Protected, masked: str) -> str:
+    """An empty pair is a model's way to say that the text inside stays as it is."""
+
+    def fill(pair: re.Match[str]) -> str:
+        return pair[1] + protected.masked_inside(pair[1]) + pair[3] if pair[1] in protected.spans else pair[0]
+
+    return _EMPTY_PAIR.sub(fill, masked) if "⟦/" in masked else masked
+
+
+def is_intact(protected: Protected, masked: str) -> bool:
+    if not protected.spans:
+        return not _stray_signs(protected, masked) and not _invented(protected, masked)
+    masks = MASK.findall(masked)
+    if len(masks) != len(protected.spans) or protected.spans.keys() != set(masks):
+        return False
+    if "⟦/" in masked and _broken_pairs(protected, masks):
+        return False
+    words = MASK.sub(" ", masked)
+    return not _stray_signs(protected, words) and not _invented(protected, words)
+
+
+def repair(protected: Protected, masked: str) -> str:
+    """A small change after which `is_intact` holds."""
+    items = _ITEM.findall(_without_inventions(protected, masked))
+    for mask, span in protected.spans.items():
+        if span.partner is None and mask not in items:
+            _insert(items, _place_like_source(protected, mask, items), [mask])
+    anchors = {}
+    for opener in _broken_pairs(protected, [item for item in items if item[:1] == "⟦"]):
+        halves = [index for index, item in enumerate(items) if item in (opener, closer_of(opener))]
+        anchors[opener] = halves[0] if halves else -1
+        for index in halves:
+            items[index] = ""
+    for opener in protected.spans:
+        if opener in anchors and opener not in items:
+            _put_pair_back(protected, opener, items, anchors[opener])
+    repaired = fill_empty_pairs(protected, _SPACES.sub(lambda gap: gap[0][1:2], "".join(items)).strip())
+    # Deleting a sign can join its neighbours into new markup. The source itself is always intact.
+    return repaired if is_intact(protected, repaired) else protected.masked
+
+
+def _invented(protected: Protected, words: str) -> list[Span]:
+    """Markup that the source lacks, and further copies of the names and numbers that it has."""
+    spans = find_spans(words)
+    if not spans:
+        return spans
+    source = MASK.sub(" ", protected.masked)
+    shown = {span.text for span in find_spans(source)}
+    hidden = {span.text for span in protected.spans.values()}
+    return [span for span in spans if span.text not in shown and (span.text in hidden or not _is_bare(span))]
+
+
+def _is_bare(span: Span) -> bool:
+    return span.kind in ("word", "number") and span.style in ("plain", "term")
+
+
+def _stray_signs(protected: Protected, words: str) -> set[str]:
+    signs = set(_MARKUP_SIGN.findall(words))
+    if not signs:
+        return signs
+    styles = {span.style for span in protected.spans.values()}
+    # These two are ordinary text, except in a format string and in XML.
+    signs -= {sign for sign, style in (("%", "field"), ("&", "tag")) if style not in styles}
+    return signs - set(MASK.sub(" ", protected.masked))
+
+
+def _without_inventions(protected: Protected, masked: str) -> str:
+    """What a model made up is mostly a span that it garbled, so a missing one takes its place."""
+    parts = SPLIT_AT_MASKS.split(masked)
+    missing = [mask for mask, span in protected.spans.items() if span.partner is None and mask not in masked]
+
+    def take_missing(families: str) -> str:
+        mask = next((mask for family in families for mask in missing if mask[1] == family), "")
+        if mask:
+            missing.remove(mask)
+        return mask
+
+    seen = set()
+    for index, part in enumerate(parts):
+        if index % 2:
+            if part in seen or part not in protected.spans:
+                parts[index] = "" if is_opener(part) or is_closer(part) else take_missing(part[1] + "CWN")
+            seen.add(part)
+            continue
+        invented = {span.start for span in _invented(protected, part)}
+        replaced = []
+        for span in find_spans(part):
+            family = family_of(part, span)
+            mask = "" if span.partner else take_missing(family if _is_bare(span) else "CW")
+            if mask or span.start in invented:
+                replaced.append((span, mask))
+        for span, mask in reversed(replaced):
+            part = part[: span.start] + mask + part[span.end :]
+        pieces = SPLIT_AT_MASKS.split(part)
+        for sign in _stray_signs(protected, "".join(pieces[::2])):
+            pieces[::2] = [piece.replace(sign, "") for piece in pieces[::2]]
+        parts[index] = "".join(pieces)
+    return "".join(parts)
+
+
+def _broken_pairs(protected: Protected, masks: list[str]) -> set[str]:
+    """The openers of pairs that lack a half, cross another pair, or hold markup that they did not hold before."""
+    broken = {mask for mask in protected.spans if is_opener(mask)}
+    spoiled = set()
+    unclosed: list[str] = []
+    for mask in masks:
+        if is_closer(mask):
+            if opener_of(mask) in unclosed:
+                del unclosed[unclosed.index(opener_of(mask)) :]
+                broken.discard(opener_of(mask))
+            continue
+        span = protected.spans[mask]
+        for opener in unclosed:
+            was_inside = protected.spans[opener].start < span.start < protected.spans[closer_of(opener)].start
+            if not was_inside and (not _is_bare(span) or opener in (protected.emphasised_terms or ())):
+                spoiled.add(opener)
+        if is_opener(mask):
+            unclosed.append(mask)
+    return broken | spoiled
+
+
+def _put_pair_back(protected: Protected, opener: str, items: list[str], anchor: int) -> None:
+    """Wrap as many words as the source wraps, from where the model began or ended the pair or the source has it."""
+    inside = protected.masked_inside(opener)
+    free = _outside_pairs(items)
+    words = [index for index in free if items[index][:1] != "⟦" and has_words(items[index])]
+    place = anchor if anchor >= 0 else _place_like_source(protected, opener, items)
+    copied = [index for index in words if items[index] == inside.strip()]
+    # A lost word in single stars is most often an argument's name, which is better copied than guessed at.
+    if not words or not has_words(inside) or (opener[1] == "E" and anchor < 0 and not copied):
+        content = _ITEM.findall(inside)
+        items[:] = ["" if item[:1] == "⟦" and item in content else item for item in items]
+        place = min(_outside_pairs([*items, ""]), key=lambda index: abs(index - place))
+        _insert(items, place, [opener, *content, closer_of(opener)])
+        return
+    first = last = copied[0] if copied else min(words, key=lambda index: (index < place, abs(index - place)))
+    for _ in inside.split()[1:]:
+        if last + 2 in words and items[last + 1].isspace():
+            last += 2
+    items[first : last + 1] = [opener, *items[first : last + 1], closer_of(opener)]
+
+
+def _outside_pairs(items: list[str]) -> list[int]:
+    """The places before which, or at which, no pair is open."""
+    depth, free = 0, []
+    for index, item in enumerate(items):
+        if depth == 0:
+            free.append(index)
+        if item[:1] == "⟦":
+            depth += is_opener(item) - is_closer(item)
+    return free
+
+
+def _place_like_source(protected: Protected, mask: str, items: list[str]) -> int:
+    """The gap between words that lies as far into the translation as the mask lies into the source."""
+    end = len(items)
+    while end and not items[end - 1].strip(" .:!?。"):
+        end -= 1
+    before = len(protected.masked.partition(mask)[0])
+    wanted = end * before / max(1, len(protected.masked.rstrip(".:!?。")) - len(mask))
+    gaps = [index for index in _outside_pairs(items[:end]) if items[index].isspace()]
+    return min([0, *gaps, end], key=lambda index: abs(index - wanted))
+
+
+def _insert(items: list[str], index: int, new: list[str]) -> None:
+    is_followed = index < len(items) and items[index] not in tuple(".,:;!?。")
+    items[index:index] = [" ", *new, " " if is_followed else ""]

@@ -1,0 +1,79 @@
+"""Signs that a translation needs a second look. Every check reads masked text, so spans do not sway it."""
+
+import re
+from collections.abc import Iterable
+from operator import eq
+
+from omgim.text.languages import script_letters, scripts_of
+from omgim.text.masks import MASK, has_words
+
+LIMIT = "limit"
+LOOP = "loop"
+EMPTY = "empty"
+SHORT = "short"
+UNTRANSLATED = "untranslated"
+REPAIRED = "repaired"
+LOW_CONFIDENCE = "low_confidence"
+FLAGS = (LIMIT, LOOP, EMPTY, SHORT, UNTRANSLATED, REPAIRED, LOW_CONFIDENCE)
+
+LOWEST_CONFIDENT_SCORE = -0.8
+_SHORTEST_JUDGED = 24
+_LEAST_LENGTH_RATIO = 0.35
+_LARGEST_COPIED_SHARE = 0.75
+_LONGEST_LOOP = 16  # words
+_LONGEST_WORD = 20
+_LOOP_WITHIN_WORD = re.compile(r"([^\W\d_].{0,11}?)\1{3}")
+
+
+def in_order(flags: Iterable[str]) -> tuple[str, ...]:
+    present = set(flags)
+    return tuple(flag for flag in FLAGS if flag in present)
+
+
+class Inspector:
+    def __init__(self, source_lang: str, target_lang: str) -> None:
+        changes_script = set(scripts_of(source_lang)).isdisjoint(scripts_of(target_lang))
+        self._target_letters = script_letters(target_lang) if changes_script else None
+
+    def flags(self, source: str, output: str) -> list[str]:
+        """What the text alone shows to be wrong."""
+        if not has_words(output):
+            return [EMPTY] if "⟦" not in output or len(source.split()) > len(output.split()) + 1 else []
+        flags = []
+        words = output.split()
+        if _loops(words) and not _loops(source.lower().replace(",", "").rstrip(".!?").split()):
+            flags.append(LOOP)
+        if _is_too_short(source, output):
+            flags.append(SHORT)
+        if self._stayed_in_source_language(source, output, words):
+            flags.append(UNTRANSLATED)
+        return flags
+
+    def _stayed_in_source_language(self, source: str, output: str, words: list[str]) -> bool:
+        if "⟦" in output:
+            output = MASK.sub(" ", output)
+            words = [word for word in output.split() if has_words(word)]
+            source = MASK.sub(" ", source)
+        if self._target_letters and not self._target_letters.search(output):
+            return True
+        copied = sum(map(set(source.split()).__contains__, words))
+        return copied > 1 and copied > _LARGEST_COPIED_SHARE * len(words)
+
+
+def _loops(words: list[str]) -> bool:
+    """Whether a word or phrase comes three times in a row, or part of a very long word four times."""
+    for period in range(1, min((len(words) - len(set(words))) // 2, _LONGEST_LOOP) + 1):
+        if b"\1" * (2 * period) in bytes(map(eq, words, words[period:])):
+            return True
+    longest = max(words, key=len, default="")
+    return len(longest) > _LONGEST_WORD and _LOOP_WITHIN_WORD.search(longest) is not None
+
+
+def _is_too_short(source: str, output: str) -> bool:
+    expected = _weight(source)
+    return expected >= 2 * _SHORTEST_JUDGED and _weight(output) < _LEAST_LENGTH_RATIO * expected
+
+
+def _weight(text: str) -> int:
+    """A length that is comparable across scripts: a Korean or Chinese character says as much as two letters."""
+    return len(text) + len(text.encode(errors="replace"))
