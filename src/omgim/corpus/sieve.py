@@ -9,12 +9,12 @@ from pathlib import Path
 
 from omgim.corpus.export import json_line
 from omgim.corpus.options import ReadOptions
+from omgim.corpus.paragraphs import differ_in_length, split_paragraph
 from omgim.corpus.reading import Pair
 from omgim.corpus.report import Report, counted
 from omgim.errors import InputError
 from omgim.files import whole_file
-from omgim.text.languages import primary_language, script_letters, scripts_of
-from omgim.text.sentences import split_sentences
+from omgim.text.languages import primary_language, script_letters
 
 log = logging.getLogger(__name__)
 
@@ -25,12 +25,8 @@ WRONG_SCRIPT = "in the wrong script"
 LENGTH_RATIO = "of very unequal length"
 
 FEWEST_USEFUL_PAIRS = 1_000
-# In UTF-8 bytes, which even out the scripts: a Hangul syllable takes three, and says about as much as three letters.
-_MAX_LENGTH_RATIO = 3
-_LENGTH_ALLOWANCE = 15  # so that "OK" may become a phrase
 _PLAIN_WORD = re.compile(r"(?<![^\s(\"“'])[^\W\d_]{2,}(?=[.,:;!?)\"”']*(?:\s|$))")
 _CODE = re.compile(r"``.+?``|`[^`]+`")
-_MAY_HOLD_SENTENCES = re.compile(r"[.!?…।؟][^\w\s]*\s|[。！？].|\n")
 
 
 def sift(pairs: Iterable[Pair], options: ReadOptions, report: Report, dropped_path: Path | None) -> Iterator[Pair]:
@@ -58,27 +54,14 @@ def sift(pairs: Iterable[Pair], options: ReadOptions, report: Report, dropped_pa
 
 
 def _split(pair: Pair) -> list[Pair]:
-    """Sentence pairs, if both sides have as many sentences and their lengths agree; otherwise the pair itself."""
-    if _MAY_HOLD_SENTENCES.search(pair.source) and _MAY_HOLD_SENTENCES.search(pair.target):
-        sources = split_sentences(pair.source)
-        targets = split_sentences(pair.target) if len(sources) > 1 else []
-        if len(sources) == len(targets) > 1 and not any(map(_differ_in_length, sources, targets)):
-            return [_on_one_line(source, target, pair) for source, target in zip(sources, targets, strict=True)]
-    return [_on_one_line(pair.source, pair.target, pair)]
+    return [
+        Pair(_on_one_line(source), _on_one_line(target), pair.file, pair.line)
+        for source, target in split_paragraph(pair.source, pair.target)
+    ]
 
 
-def _on_one_line(source: str, target: str, origin: Pair) -> Pair:
-    source, target = (" ".join(text.split()) if "\n" in text or "\r" in text else text for text in (source, target))
-    return Pair(source, target, origin.file, origin.line)
-
-
-def _differ_in_length(source: str, target: str) -> bool:
-    shorter, longer = sorted((len(source.encode()), len(target.encode())))
-    return longer > _MAX_LENGTH_RATIO * (shorter + _LENGTH_ALLOWANCE)
-
-
-def _count_plain_words(text: str) -> int:
-    return len(_PLAIN_WORD.findall(_CODE.sub(" ", text)))
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split()) if "\n" in text or "\r" in text else text
 
 
 class _Rules:
@@ -86,7 +69,6 @@ class _Rules:
         languages = (options.source_lang, options.target_lang)
         self.copies_are_wrong = primary_language(languages[0]) != primary_language(languages[1])
         self.letters = [script_letters(lang) for lang in languages]
-        self.scripts_differ = all(self.letters) and not set(scripts_of(languages[0])) & set(scripts_of(languages[1]))
         self.seen: set[int] = set()
 
     def fault(self, source: str, target: str) -> str | None:
@@ -97,11 +79,10 @@ class _Rules:
                 return COPY
         elif self._in_wrong_script(source, target):
             return WRONG_SCRIPT
-        if _differ_in_length(source, target):
+        if differ_in_length(source, target):
             return LENGTH_RATIO
-        key = int.from_bytes(
-            blake2b(" ".join([*source.split(), "\n", *target.split()]).encode(), digest_size=8).digest()
-        )
+        words = " ".join([*source.split(), "\n", *target.split()])
+        key = int.from_bytes(blake2b(words.encode(), digest_size=8).digest())  # the texts would not fit in memory
         if key in self.seen:
             return DUPLICATE
         self.seen.add(key)

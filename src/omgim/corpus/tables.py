@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
+from statistics import mode
 
 from omgim.corpus import headers
 from omgim.corpus.columns import Columns, NoPairsError, choose_columns
@@ -39,8 +40,7 @@ def read_table(
     columns = choose_columns(table.name, names, [cells for _, cells in sample], options, allow_one_column)
     if titles:
         skipped["above the table"] += titles
-    width = len(names) or Counter(len(cells) for _, cells in sample if len(cells) > 1).most_common(1) or 1
-    width = width if isinstance(width, int) else width[0][0]
+    width = len(names) or mode([len(cells) for _, cells in sample if len(cells) > 1] or [1])
     pairs = _pairs(table, chain(sample, rows), columns, header, width, skipped)
     return f"{table.kind}; {columns.description}", pairs
 
@@ -49,22 +49,21 @@ def _pairs(
     table: Table, rows: Iterator[Row], columns: Columns, header: list[str], width: int, skipped: Counter[str]
 ) -> Iterator[tuple[str, str, int]]:
     source, target = columns.source, columns.target
+    needed = max(source, target or 0) + 1
     wide_lines = []
     for line, cells in rows:
         if cells == header:
             skipped["repeating the header"] += 1
             continue
-        if len(cells) != width:
-            if table.kind != "xlsx" and any(map(str.strip, cells[width:])):
-                if table.separator_is_punctuation:
-                    raise InputError(
-                        f"{table.name}, line {line}: has {len(cells)} cells where the table has {width}. "
-                        'Wrap text that holds the separator in "quotes".'
-                    )
-                wide_lines.append(line)
-            cells = cells + [""] * (max(source, target or 0) + 1 - len(cells))
-        elif width <= max(source, target or 0):
-            cells = cells + [""] * (max(source, target or 0) + 1 - width)
+        if len(cells) > width and table.separator and any(map(str.strip, cells[width:])):
+            if table.separator in ",;":
+                raise InputError(
+                    f"{table.name}, line {line}: has {len(cells)} cells where the table has {width}. "
+                    f'Wrap text that holds a "{table.separator}" in quotes.'
+                )
+            wide_lines.append(line)
+        if len(cells) < needed:
+            cells = cells + [""] * needed
         yield cells[source], "" if target is None else cells[target], line
     if wide_lines:
         log.warning(

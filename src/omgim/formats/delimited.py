@@ -34,7 +34,7 @@ def read_table(path: Path, encoding: str | None, quoting: str, allow_one_column:
     kind = _KINDS[separator] + (" with Excel's quoting" if quoted and separator == _TAB else "")
     if file.encoding != "utf-8":
         kind += f" in {file.encoding.upper()}"
-    return Table(str(path), kind, islice(rows, 1 if hint else 0, None), separator_is_punctuation=separator in ",;")
+    return Table(str(path), kind, islice(rows, 1 if hint else 0, None), separator=separator)
 
 
 def _find_separator(head: list[str], suffix: str, allow_one_column: bool) -> str:

@@ -19,7 +19,7 @@ class Table:
     kind: str  # for people: "CSV with semicolons"
     rows: Iterator[Row]
     column_names: list[str] | None = None  # None if a header, if any, is among the rows
-    separator_is_punctuation: bool = False  # a row that is too wide then means a cell that lacks its quotes
+    separator: str | None = None  # of delimited text, where a row that is too wide has one inside a sentence
 
 
 def table_of_records(name: str, kind: str, records: Iterable[tuple[int, Any]]) -> Table:

@@ -1,6 +1,5 @@
 """Translation memories in TMX, read one unit at a time. No DTD or external entity is ever loaded."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,13 +8,13 @@ from typing import Any
 from lxml import etree
 
 from omgim.errors import InputError
+from omgim.formats.declared_encoding import declared_encoding
 from omgim.formats.encoding import TextFile
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
 from omgim.formats.packing import open_bytes
-from omgim.text.languages import closeness
+from omgim.text.languages import closeness, primary_language
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")
 
 
@@ -23,26 +22,19 @@ def read_pairs(
     path: Path, source_lang: str, target_lang: str, encoding: str | None, skipped: Counter[str]
 ) -> Iterator[tuple[str, str, int]]:
     """Source, target and line of each unit that has both languages. The others are counted in `skipped`."""
-    languages: set[str] = set()
-    found = False
     for unit in _units(path, encoding):
         variants = [(tuv.get(_XML_LANG) or tuv.get("lang") or "", tuv) for tuv in unit.iterchildren("{*}tuv")]
-        languages.update(tag for tag, _ in variants)
-        # The exact tag is matched first, so that en-US to en-GB takes each from its own variant.
         source = _closest(variants, source_lang)
         target = _closest([variant for variant in variants if variant[1] is not source], target_lang)
-        if source is None or target is None:
-            skipped["without both languages"] += 1
-        else:
-            found = True
+        if source is not None and target is not None:
             yield _segment(source), _segment(target), unit.sourceline
-    if languages and not found:
-        skipped[f"in a memory whose languages are {', '.join(sorted(languages))}"] += skipped.pop(
-            "without both languages"
-        )
+        else:
+            languages = sorted({primary_language(tag) for tag, _ in variants})
+            skipped[f"only in {' and '.join(languages)}" if any(languages) else "without a language"] += 1
 
 
 def _closest(variants: list[tuple[str, Any]], lang: str) -> Any:
+    """The variant with the very tag if there is one, so that pt-BR is not answered with pt-PT."""
     tag, variant = max(variants, key=lambda variant: closeness(variant[0], lang), default=("", None))
     return variant if closeness(tag, lang) else None
 
@@ -105,12 +97,5 @@ def _events(path: Path, encoding: str | None) -> Iterator[tuple[str, Any]]:
 
 
 def _open(path: Path, encoding: str | None) -> TextFile:
-    """Editors change a file's encoding and keep its declaration, so that is only the last resort."""
-    try:
-        return TextFile(path, encoding)
-    except InputError:
-        with open_bytes(path) as stream:
-            declared = _DECLARED_ENCODING.match(stream.read(200))
-        if encoding or not declared:
-            raise
-        return TextFile(path, declared[1].decode())
+    with open_bytes(path) as stream:
+        return TextFile(path, encoding or declared_encoding(stream.read(2**20)))
