@@ -9,6 +9,7 @@ from omgim.text.spans import Span, find_spans
 _EMPTY_PAIR = re.compile(r"(⟦([A-Z]\d+)⟧)\s*(⟦/\2⟧)")
 _MARKUP_SIGN = re.compile(r"[`*\\{}<>|%&⟦⟧]")
 _ITEM = re.compile(rf"{MASK.pattern}|\s+|[.,:;!?。，、()\"“”]|[^\s.,:;!?。，、()\"“”⟦]+")
+_CLEANING_PASSES = 2  # deleting a sign can join its neighbours into new markup
 _SPACES = re.compile(r"  +| (?=[.,](?: |$))")
 
 
@@ -30,14 +31,20 @@ def is_intact(protected: Protected, masked: str) -> bool:
     if "⟦/" in masked and _broken_pairs(protected, masks):
         return False
     words = MASK.sub(" ", masked)
-    return not _stray_signs(protected, words) and not _invented(protected, words)
+    return not (_stray_signs(protected, words) or _invented(protected, words) or _spelled_out(protected, words))
 
 
 def repair(protected: Protected, masked: str) -> str:
     """A small change after which `is_intact` holds."""
-    items = _ITEM.findall(_without_inventions(protected, masked))
+    for _ in range(_CLEANING_PASSES):
+        masked = _without_inventions(protected, masked)
+    items = _ITEM.findall(masked)
     for mask, span in protected.spans.items():
-        if span.partner is None and mask not in items:
+        if span.partner or mask in items:
+            continue
+        if span.shown in items and span.shown not in protected.masked:  # copied without its markup
+            items[items.index(span.shown)] = mask
+        else:
             _insert(items, _place_like_source(protected, mask, items), [mask])
     anchors = {}
     for opener in _broken_pairs(protected, [item for item in items if item[:1] == "⟦"]):
@@ -49,7 +56,7 @@ def repair(protected: Protected, masked: str) -> str:
         if opener in anchors and opener not in items:
             _put_pair_back(protected, opener, items, anchors[opener])
     repaired = fill_empty_pairs(protected, _SPACES.sub(lambda gap: gap[0][1:2], "".join(items)).strip())
-    # Deleting a sign can join its neighbours into new markup. The source itself is always intact.
+    # The last resort, for an answer that is mostly broken markup: the source itself is always intact.
     return repaired if is_intact(protected, repaired) else protected.masked
 
 
@@ -60,8 +67,17 @@ def _invented(protected: Protected, words: str) -> list[Span]:
         return spans
     source = MASK.sub(" ", protected.masked)
     shown = {span.text for span in find_spans(source)}
-    hidden = {span.text for span in protected.spans.values()}
+    hidden = {span.shown for span in protected.spans.values()}
     return [span for span in spans if span.text not in shown and (span.text in hidden or not _is_bare(span))]
+
+
+def _spelled_out(protected: Protected, words: str) -> list[str]:
+    """The masks whose text is in `words` too, even if glued to another word. Short texts occur by chance."""
+    return [
+        mask
+        for mask, span in protected.spans.items()
+        if span.text in words and len(span.text) > 3 and span.style != "term" and span.text not in protected.masked
+    ]
 
 
 def _is_bare(span: Span) -> bool:
@@ -72,9 +88,8 @@ def _stray_signs(protected: Protected, words: str) -> set[str]:
     signs = set(_MARKUP_SIGN.findall(words))
     if not signs:
         return signs
-    styles = {span.style for span in protected.spans.values()}
-    # These two are ordinary text, except in a format string and in XML.
-    signs -= {sign for sign, style in (("%", "field"), ("&", "tag")) if style not in styles}
+    if all(span.style != "field" for span in protected.spans.values()):
+        signs.discard("%")  # a fair translation of "percent", except in a format string
     return signs - set(MASK.sub(" ", protected.masked))
 
 
@@ -105,6 +120,8 @@ def _without_inventions(protected: Protected, masked: str) -> str:
                 replaced.append((span, mask))
         for span, mask in reversed(replaced):
             part = part[: span.start] + mask + part[span.end :]
+        for mask in _spelled_out(protected, part):
+            part = part.replace(protected.spans[mask].text, " ")
         pieces = SPLIT_AT_MASKS.split(part)
         for sign in _stray_signs(protected, "".join(pieces[::2])):
             pieces[::2] = [piece.replace(sign, "") for piece in pieces[::2]]

@@ -1,6 +1,5 @@
 """Putting spans back in place of their masks, joined correctly to the words around them."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
@@ -17,7 +16,6 @@ _Fragment = tuple[str, Span | None]
 # What reStructuredText lets touch inline markup, beside white space and non-ASCII punctuation.
 _BEFORE_RST = "-:/'\"<([{"
 _AFTER_RST = "-.,:;!?\\/'\")]}>"
-_UNSPOKEN = re.compile(r"^:[\w:.+-]+:(?=`)| ?<[^<>]+>(?=`)|</?\w[^<>]*>|\]\(.*")
 _QUOTES = "'\"”’」』"
 
 
@@ -80,7 +78,7 @@ def _spoken(span: Span) -> str | None:
     """What a reader sees of a span; `None` for a value filled in later, or a picture."""
     if span.style in ("field", "ornament") or (span.style == "rst" and span.text[0] == "|"):
         return None
-    return span.text if span.kind != "code" else _UNSPOKEN.sub("", span.text[-300:]) or None
+    return span.shown or None
 
 
 def _separator(source: str, left: _Fragment, right: _Fragment, markup: Markup | None) -> str:
@@ -120,7 +118,7 @@ def _may_touch(character: str, ascii_signs: str, bracket_category: str) -> bool:
 def _would_merge(source: str, left: _Fragment, right: _Fragment) -> bool:
     (left_text, left_span), (right_text, right_span) = left, right
     last, first = left_text[-1], right_text[0]
-    if last == first and last in "`*":
+    if last + first in ("``", "**", ":`"):
         return True
     if not (last.isascii() and last.isalnum() and first.isascii() and first.isalnum()):
         return False

@@ -60,7 +60,7 @@ _SIGNS = rf"`*_<{{%$@/\\\[&~|⟦⟧\u20e3{_PICTURE}"
 
 # A match is a run of ordinary text and then, mostly, one span: skipping words and non-Latin text in bulk is
 # several times faster than trying every pattern at every character.
-_ORDINARY = r"(?:[A-Za-z][a-z]*+(?:[ ,]|\.?$)|[ ,()\u3040-\u3296\u3400-\ud7a3]++)*+"
+_ORDINARY = r"(?:[A-Za-z][a-z]*+(?:[ ,]|\.?$)|[ ,()]|(?u:[^\W\x00-\x7fℹ]++))*+"
 SPAN = re.compile(
     rf"{_ORDINARY}(?:(?=[{_SIGNS}:#.!\]-])(?:{_any_of(_AT_SIGNS)})"
     rf"|(?=[A-Za-z0-9])(?:{_any_of(_AT_WORDS)})|[A-Za-z]++|.|$)",

@@ -10,6 +10,8 @@ Kind = Literal["code", "word", "number", "open", "close"]
 # What decides how a span joins the text around it. "star" is emphasis, which Markdown and reStructuredText share.
 Style = Literal["plain", "rst", "markdown", "star", "field", "url", "tag", "ornament", "term"]
 
+_UNSEEN = re.compile(r"^:[\w:.+-]+:(?=`)| ?<[^<>]+>(?=`)|</?\w[^<>]*>|\]\(.*")
+
 
 @dataclass(slots=True)
 class Span:
@@ -21,6 +23,11 @@ class Span:
     kind: Kind
     style: Style = "plain"
     partner: "Span | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def shown(self) -> str:
+        """What a reader sees of it."""
+        return _UNSEEN.sub("", self.text[-300:]).strip("`*") if self.style != "plain" else self.text
 
 
 _WHOLE: dict[str, tuple[Kind, Style]] = {

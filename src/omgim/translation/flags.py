@@ -52,11 +52,14 @@ class Inspector:
     def _stayed_in_source_language(self, source: str, output: str, words: list[str]) -> bool:
         if "⟦" in output:
             output = MASK.sub(" ", output)
-            words = [word for word in output.split() if has_words(word)]
-            source = MASK.sub(" ", source)
+            words = output.split()
         if self._target_letters and not self._target_letters.search(output):
             return True
-        copied = sum(map(set(source.split()).__contains__, words))
+        # Two probes clear most sentences at no cost: a copy would hold at least one of the two words.
+        if words[len(words) // 3] not in source and words[2 * len(words) // 3] not in source:
+            return False
+        words = [word for word in words if has_words(word)]
+        copied = sum(map(set(MASK.sub(" ", source).split()).__contains__, words))
         return copied > 1 and copied > _LARGEST_COPIED_SHARE * len(words)
 
 
@@ -65,11 +68,13 @@ def _loops(words: list[str]) -> bool:
     for period in range(1, min((len(words) - len(set(words))) // 2, _LONGEST_LOOP) + 1):
         if b"\1" * (2 * period) in bytes(map(eq, words, words[period:])):
             return True
-    longest = max(words, key=len, default="")
+    longest = max(words, key=len) if words else ""
     return len(longest) > _LONGEST_WORD and _LOOP_WITHIN_WORD.search(longest) is not None
 
 
 def _is_too_short(source: str, output: str) -> bool:
+    if len(output) > 2 * _LEAST_LENGTH_RATIO * len(source):  # long enough in any script
+        return False
     expected = _weight(source)
     return expected >= 2 * _SHORTEST_JUDGED and _weight(output) < _LEAST_LENGTH_RATIO * expected
 

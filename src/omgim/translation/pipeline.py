@@ -130,7 +130,9 @@ class Pipeline:
             return draft.masked
         if flags.EMPTY in draft.flags and self._retry:
             return self._without_engine(sentence)  # a reader is better served by the source than by a hole
-        masked = repair(sentence, draft.masked) if flags.REPAIRED in draft.flags else draft.masked
+        masked = draft.masked
+        if flags.REPAIRED in draft.flags and (masked := repair(sentence, masked)) == sentence.masked:
+            draft.flags.append(flags.UNTRANSLATED)
         return restore(sentence, masked, self._korean, markup)
 
     @staticmethod
