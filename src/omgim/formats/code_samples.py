@@ -15,11 +15,15 @@ _WORD = regex.compile(
     r"""(?:[-'’/]\p{L}+)*(?:\(s\))?[\p{Pf}\p{Pe}\p{Po}*]*"""
 )
 _IDENTIFIER = re.compile(r"[\w-]*\w(?:[._]\w|\w\(|://)\S*|[-_./\\~]+\w\S*|\S+[@=]\S+|[a-z]+[A-Z]\w*")
-_SYNTAX = re.compile(
-    r"^\s*(?:import [\w.]+(?: as \w+)?$|from [\w.]+ import |(?:async )?def \w+[(\[]|class \w+(?:\(.*\))?:)"
-    r"|^\s*[\w.\[\]*]+(?:, \w+)* [-+|*/]?= \S|\w\(.*\);\s*$|^\s*[\w.]+\((?!s\)).*\)\s*$"
+_DECLARATION = re.compile(
+    r"\s*(?:from [\w.]+ import |(?:async )?def \w+[(\[]|class \w+\(.*\):|export \w+=|import [\w.]+ as \w+$)"
+)
+_STATEMENT = re.compile(
+    r"^\s*[\w.\[\]*]+(?:, \w+)* [-+|*/]?= \S|\w\(.*\);\s*$|^\s*import \w+\.[\w.]+$"
+    r"|^\s*(?:[a-z_]|\w+[._A-Z](?=[a-z_]))[\w.]*\((?!s\)|\) ).*\)\s*$"
 )
 _COMMAND = re.compile(r"[a-z./][\w./-]*(?: [\w.-]+)? --?[a-zA-Z]")
+_FULL_STOP = re.compile(r"\w\.$")
 _LONGEST_LINE = 400  # longer lines are prose, or at least not worth a closer look
 
 
@@ -38,6 +42,8 @@ def reads_as_sentence(text: str) -> bool:
 
 
 def _is_code_line(line: str) -> bool:
+    if _DECLARATION.match(line):
+        return True
     if len(line) > _LONGEST_LINE or _PROSE_ROLE.search(line) or reads_as_sentence(line):
         return False
     bare = _LITERAL.sub(" ", line)
@@ -45,4 +51,4 @@ def _is_code_line(line: str) -> bool:
     if all(_IDENTIFIER.fullmatch(word) and not _WORD.fullmatch(word) for word in words):
         return True
     plain = sum(_WORD.fullmatch(word) is not None for word in words)
-    return bool(_SYNTAX.search(bare) or _COMMAND.match(bare)) and plain < 6
+    return bool(_STATEMENT.search(bare) or _COMMAND.match(bare)) and plain < 6 and not _FULL_STOP.search(line)

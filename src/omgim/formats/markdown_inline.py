@@ -18,6 +18,8 @@ _OPENS_BLOCK = re.compile(
     r"#{1,6}(?: |$)|[-+*](?: |$)|\d{1,9}[.)](?: |$)|>|[-=*_| :]+$|~~~|```|!!!|:::|\$\$|\[[^\]]*\]:"
 )
 _HTML_BLOCK = re.compile(r"<[a-zA-Z/!?]")
+# The translator may take emphasis for reStructuredText's, which needs a backslash before a Korean particle.
+_JOINER = re.compile(r"(?:(?<=\w)\*+|`|(?P<after_sign>\*+))(?P<joiner>\\ ?)(?=[\w(])")
 _INLINE_MARKS = "\\`*_[<~"
 
 
@@ -49,6 +51,8 @@ def translate_inline(source: str, drafter: Drafter, is_reference: Callable[[str]
 
 def _escape_new(text: str, source: str) -> str:
     """A mark that the source lacks was made up by the model, and is meant literally if at all."""
+    if not _JOINER.search(source):
+        text = _JOINER.sub(lambda m: m[0].removesuffix(m["joiner"]) + (" " if m["after_sign"] else ""), text)
     for mark in _INLINE_MARKS:
         if mark in text and mark not in source:
             text = text.replace(mark, f"\\{mark}")

@@ -31,7 +31,7 @@ def edits(text: str, name: str, drafter: Drafter) -> Iterator[Edit]:
             _check_languages(empty[0], name, drafter)
             byte_edits += document.fill(empty)
     position = characters = 0
-    for edit in sorted(byte_edits, key=lambda edit: edit.start):
+    for edit in sorted(byte_edits, key=lambda edit: (edit.start, edit.end)):
         start = characters + len(document.raw(position, edit.start))
         position, characters = edit.end, start + len(document.raw(edit.start, edit.end))
         yield replace(edit, start=start, end=characters)
