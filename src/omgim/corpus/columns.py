@@ -16,6 +16,7 @@ _FLAGS = ("--source_column", "--target_column")
 _MOST_CANDIDATES = 30  # columns weighed for one side
 
 _Choice = tuple[int, int]
+_Test = tuple[Callable[[Column, Column], float], float]  # a score for a choice, and how far below the best it may be
 
 
 class NoPairsError(InputError):
@@ -50,8 +51,8 @@ class _Chooser:
         named = [self._asked_for(side) or self._named(side) for side in (SOURCE, TARGET)]
         sources, targets = (found or self._unnamed(side) for side, found in enumerate(named))
         choices = [(source, target) for source, target in product(sources, targets) if source != target]
-        if self.asked[SOURCE] and self.asked[TARGET]:
-            choices = [(sources[0], targets[0])]
+        if all(self.asked) and not choices:
+            raise InputError(f"{self.name}: {' and '.join(_FLAGS)} name the same column. Change one of them.")
         if not choices:
             if allow_one_column and sources:
                 return Columns(sources[0], None, f"{self.languages[SOURCE]} from {self._label(sources[0])}")
@@ -102,21 +103,21 @@ class _Chooser:
         return worded[:_MOST_CANDIDATES]
 
     def _narrow(self, choices: list[_Choice]) -> _Choice:
+        languages = self.languages
         fullest = max(len(column.cells) for column in self.columns)
-        tests: list[tuple[Callable[[Column, Column], float], float]] = [
-            (lambda a, b: sum(c.script_fit(lang) > 0.1 for c, lang in zip((a, b), self.languages, strict=True)), 0),
-            (lambda a, b: -a.looks_like_bookkeeping - b.looks_like_bookkeeping, 0),
-            (lambda a, b: (2 * len(a.cells) > fullest) + (2 * len(b.cells) > fullest), 0),
-            (lambda a, b: script_fit(a, b, self.languages), 0.4),
-            (lambda a, b: english_fit(a, b, self.languages), 0.3),
-        ]
-        for test, margin in tests:
-            if len({frozenset(choice) for choice in choices}) == 1:
-                return min(choices)
-            scores = [test(self.columns[source], self.columns[target]) for source, target in choices]
-            lowest = max(scores) - margin
-            choices = [choice for choice, score in zip(choices, scores, strict=True) if score >= lowest]
-        if len({frozenset(choice) for choice in choices}) == 1:
+        in_script: _Test = (lambda a, b: (a.script_fit(languages[0]) > 0.1) + (b.script_fit(languages[1]) > 0.1), 0)
+        sentences: _Test = (lambda a, b: -a.looks_like_bookkeeping - b.looks_like_bookkeeping, 0)
+        well_filled: _Test = (lambda a, b: (2 * len(a.cells) > fullest) + (2 * len(b.cells) > fullest), 0)
+        best_script: _Test = (lambda a, b: script_fit(a, b, languages), 0.4)
+        english: _Test = (lambda a, b: english_fit(a, b, languages), 0.3)
+        # Under a header, a half-filled "Final" beside a full "Draft" is for the user to choose.
+        hunches = [] if self.has_header else [sentences, well_filled]
+        for test, margin in (in_script, *hunches, best_script, english):
+            if len(set(map(frozenset, choices))) > 1:
+                scores = [test(self.columns[source], self.columns[target]) for source, target in choices]
+                lowest = max(scores) - margin
+                choices = [choice for choice, score in zip(choices, scores, strict=True) if score >= lowest]
+        if len(set(map(frozenset, choices))) == 1:
             return min(choices)
         side = SOURCE if len({source for source, _ in choices}) > 1 else TARGET
         raise InputError(

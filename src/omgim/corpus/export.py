@@ -33,6 +33,8 @@ def check_outputs(outputs: Sequence[Path], specs: Sequence[str]) -> None:
     for output in outputs:
         if output.resolve() in inputs or [other.resolve() for other in outputs].count(output.resolve()) > 1:
             raise InputError(f"{output}: this command also reads or writes that file. Choose another name.")
+        if inputs.intersection(output.resolve().parents):
+            raise InputError(f"{output}: is inside a folder that is read as a corpus. Write it elsewhere.")
         if output.is_dir():
             raise InputError(f"{output}: is a folder. Name a file, such as {output / 'pairs.jsonl'}.")
         if output.suffix.lower() not in (".jsonl", ".ndjson", ".json", ""):

@@ -25,7 +25,7 @@ WRONG_SCRIPT = "in the wrong script"
 LENGTH_RATIO = "of very unequal length"
 
 FEWEST_USEFUL_PAIRS = 1_000
-_PLAIN_WORD = re.compile(r"(?<![^\s(\"“'])[^\W\d_]{2,}(?=[.,:;!?)\"”']*(?:\s|$))")
+_PLAIN_WORD = re.compile(r"(?<![^\s(\"“'])[^\W\d_]{2,}(?=[.,:;!?)\"”']*(?:\s|$)|[。、，！？])")
 _CODE = re.compile(r"``.+?``|`[^`]+`")
 
 

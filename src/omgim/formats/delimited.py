@@ -18,6 +18,7 @@ _KINDS = {_TAB: "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "text with |
 _EXCEL_HINT = re.compile(r"""["']?sep=([\t,;|])["']?[\t,;|]*""", re.IGNORECASE)
 _QUOTED_CELL = r'"(?:[^"]|"")*+"'
 _EXCEL_CELL = re.compile(rf'(?:^|\t)({_QUOTED_CELL}|[^"\t]*+)')
+_SPACE_AFTER_LAST_QUOTE = re.compile(r'(?<=[^"]") +$')
 _NUMBER = re.compile(r"[-+.\d]*")
 
 
@@ -40,12 +41,11 @@ def read_table(path: Path, encoding: str | None, quoting: str, allow_one_column:
 def _find_separator(head: list[str], suffix: str, allow_one_column: bool) -> str:
     lines = [line for line in head if line.strip()]
     regularity = {separator: _regularity(lines, separator) for separator in (_TAB, "|||", ";", ",", "|")}
-    # Sentences hold commas and semicolons, but no tabs.
-    if regularity[_TAB] >= 0.5 or (suffix != ".csv" and regularity[_TAB] > 0):
-        return _TAB
     best = max(regularity, key=regularity.__getitem__)
     if suffix == ".csv":
         return best if regularity[best] > 0 else ","
+    if regularity[_TAB] > 0:  # sentences hold commas and semicolons, but no tabs
+        return _TAB
     # A list of single terms or sentences must not be cut at its commas.
     needed = 0.9 if allow_one_column or suffix != ".tsv" else 0.6
     return best if regularity[best] >= needed and len(lines) > 1 else _TAB
@@ -56,8 +56,8 @@ def _regularity(lines: list[str], separator: str) -> float:
     if len(separator) == 1 and separator != _TAB:
         text = "\n".join(lines)
         lines = re.sub(rf"(?m)(?:^|(?<=[{separator}])) *{_QUOTED_CELL}(?= *(?:[{separator}]|$))", "x", text).split("\n")
-    # Quotes left over are a sign that cells were wrapped for another separator.
     counts = Counter(line.count(separator) for line in lines if separator in line)
+    # Quotes left over are a sign that cells were wrapped for another separator.
     strays = 0 if separator in (_TAB, "|||") else sum('"' in line for line in lines)
     return max(counts.values()) / (len(lines) + strays) if counts else 0.0
 
@@ -107,7 +107,8 @@ def _plain_rows(file: TextFile, separator: str) -> Iterator[Row]:
 
 
 def _quoted_rows(file: TextFile, separator: str) -> Iterator[Row]:
-    lines = (line.replace("\r", " ").rstrip(" ") + "\n" if '"' not in line else line + "\n" for line in file.lines())
+    # The parser would end a row at a stray CR, and take a space after the last quote for damage.
+    lines = (_SPACE_AFTER_LAST_QUOTE.sub("", line).replace("\r", " ") + "\n" for line in file.lines())
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != _TAB)
     start = 1
     try:

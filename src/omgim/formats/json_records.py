@@ -1,6 +1,7 @@
 """Corpora in JSON and JSON Lines: records, columns, or one object from source to target."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from omgim.formats.table import Table, table_of_records
 
 # Numbers stay as they were written: 1.10 is a version, not 1.1.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_SURROGATE_ESCAPES = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))", re.IGNORECASE)
 
 
 def read_table(path: Path, encoding: str | None, is_column_name: Callable[[str], bool]) -> Table:
@@ -46,6 +48,9 @@ def _lines(file: TextFile) -> Iterator[tuple[int, Any]]:
 
 
 def _parse(text: str, path: Path, first_line: int) -> Any:
+    if "\\u" in text and (half := _find_half_character(text)):
+        line = first_line + text.count("\n", 0, half.start())
+        raise InputError(f"{path}, line {line}: {half[0]} is half of a character, such as a cut emoji. Remove it.")
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -55,6 +60,11 @@ def _parse(text: str, path: Path, first_line: int) -> Any:
         ) from None
     except RecursionError:
         raise nested_too_deeply(f"{path}, line {first_line}") from None
+
+
+def _find_half_character(text: str) -> re.Match[str] | None:
+    """JSON lets a surrogate stand alone, but no encoding can hold it."""
+    return next((escape for escape in _SURROGATE_ESCAPES.finditer(text) if escape["half"]), None)
 
 
 def _records(document: Any, path: Path, is_column_name: Callable[[str], bool]) -> list[Any]:
