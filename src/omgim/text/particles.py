@@ -24,7 +24,7 @@ _AFTER_VOWEL |= {"를(을)": "를", "가(이)": "가", "는(은)": "는", "와(�
 # After a consonant the copula needs its 이; after a vowel both forms are right.
 _SHORT_COPULA = {"면": "이면", "며": "이며", "고": "이고", "다": "이다", "여야": "이어야", "였": "이었"}
 
-_END = r"\b"
+_END = r"(?!\w)"
 _STACKED = "(?:부터|서|써|는|도|만|의){0,2}"
 # What may follow within the word. Anything else shows that the syllable starts another word, as in 가능 or 이면.
 _CONTINUATIONS = {"로": _STACKED, "와": _STACKED, "랑": "[은도]?", "라": "[는고면도서]?", "든": "지?"}

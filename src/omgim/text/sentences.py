@@ -106,7 +106,7 @@ def _ends_sentence(text: str, start: int, stop: int, end: int, following: int) -
     if end > stop + 1 and next_word in _KOREAN_QUOTATIVES:
         return False
     last_word = _LAST_WORD.search(text, max(start, stop - 16), stop) if text[stop] == "." else None
-    if last_word is None:
+    if last_word is None or text[last_word.start() - 1 : last_word.start()] in tuple("%)$-/_"):  # as in %s
         return True
     word = last_word[0]
     if word.isdecimal():

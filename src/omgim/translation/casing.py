@@ -3,14 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 
+from omgim.text.masks import PAIRED_FAMILIES
+
 _WORD = re.compile(r"(?<![⟦\w])(?<!⟦/)[^\W\d_]+(?:['’][^\W\d_]+)*(?!\w)")
+_FIRST_LETTER = re.compile(rf"^(?:⟦[{PAIRED_FAMILIES}]\d+⟧|[^\w⟦])*\w")
+_ENGLISH_I = re.compile(r"I(?:['’]\w+)?")
 
 
 def is_unusual(masked: str) -> bool:
     """Whether the text is one word, or has only capitals. Korean text around an acronym is neither."""
     if masked.isalpha():
         return masked.lower() != masked.upper()
-    return masked.isupper() and all(word.lower() != word for word in "".join(_WORD.findall(masked)))
+    return masked.isupper() and all(letter.isupper() or letter in "'’" for letter in "".join(_WORD.findall(masked)))
 
 
 def ordinary_forms(texts: Sequence[str], count_tokens: Callable[[Sequence[str]], list[int]]) -> list[str]:
@@ -18,23 +22,26 @@ def ordinary_forms(texts: Sequence[str], count_tokens: Callable[[Sequence[str]],
 
     So "OPEN THE URL IN PYTHON" becomes "Open the URL in Python", with no word list and in any language.
     """
-    words = list(dict.fromkeys(word for text in texts for word in _WORD.findall(text)))
-    # After another word, as a word's first token carries the space before it.
-    spellings = [(word.lower(), word.capitalize(), word.upper()) for word in words]
-    counts = count_tokens([f"a {spelling}" for three in spellings for spelling in three])
+    keys = list(dict.fromkeys((word, text.isalpha()) for text in texts for word in _WORD.findall(text)))
+    spellings = [
+        (word.capitalize(), word.lower(), word.upper()) if alone else (word.lower(), word.capitalize(), word.upper())
+        for word, alone in keys
+    ]
+    # Within a sentence a word's first token carries the space before it.
+    probes = [one if alone else f"a {one}" for (_, alone), three in zip(keys, spellings, strict=True) for one in three]
+    counts = count_tokens(probes) if probes else []
     usual = {}
-    for index, word in enumerate(words):
+    for index, (word, alone) in enumerate(keys):
         own = counts[3 * index : 3 * index + 3]
-        usual[word] = spellings[index][own.index(min(own))]
-    usual |= {word: word.capitalize() for word in words if word == "I" or word[:2] in ("I'", "I’")}
-    return [_rewritten(text, usual) for text in texts]
+        usual[word, alone] = word.capitalize() if _ENGLISH_I.fullmatch(word) else spellings[index][own.index(min(own))]
+    return [usual.get((text, True), text) if text.isalpha() else _sentence_case(text, usual) for text in texts]
 
 
-def _rewritten(text: str, usual: dict[str, str]) -> str:
-    if text.isalpha():
-        return usual.get(text, text)[0].upper() + usual.get(text, text)[1:]
-    text = _WORD.sub(lambda word: usual[word[0]], text)
-    first = _WORD.search(text)
-    if first is None or "⟦" in text[: first.start()].replace("⟦P", "").replace("⟦E", ""):
-        return text
-    return text[: first.start()] + text[first.start()].upper() + text[first.start() + 1 :]
+def cased_like(word: str, translation: str) -> str:
+    """A single word may have been shown in another case than the user's."""
+    return translation[:1].upper() + translation[1:] if word[0].isupper() else translation
+
+
+def _sentence_case(text: str, usual: dict[tuple[str, bool], str]) -> str:
+    text = _WORD.sub(lambda word: usual[word[0], False], text)
+    return _FIRST_LETTER.sub(lambda start: start[0].upper(), text, count=1)

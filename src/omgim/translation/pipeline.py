@@ -15,7 +15,7 @@ from omgim.text.restoration import Markup, markup_of, restore
 from omgim.text.segments import Segment, halve, segment
 from omgim.text.spans import find_spans
 from omgim.translation import flags
-from omgim.translation.casing import is_unusual, ordinary_forms
+from omgim.translation.casing import cased_like, is_unusual, ordinary_forms
 from omgim.translation.drafting import Draft, Drafter
 from omgim.translation.engine import Engine, Search
 
@@ -75,7 +75,8 @@ class Pipeline:
         halves: dict[int, list[Segment]] = {}
         fresh = _worth_translating(plans)
         while fresh:
-            if unusual := [sentence for sentence in fresh if is_unusual(sentence.masked)]:
+            # A single word that was cut off a sentence is in its ordinary form already.
+            if unusual := [s for s in fresh if is_unusual(s.masked) and (not halves or s.masked.isupper())]:
                 forms = ordinary_forms([sentence.masked for sentence in unusual], self._engine.count_tokens)
                 for sentence, form in zip(unusual, forms, strict=True):
                     sentence.masked = form
@@ -126,11 +127,11 @@ class Pipeline:
         return "".join(pieces), total / tokens if tokens else 0.0, flags.in_order(found) if found else ()
 
     def _finish(self, sentence: Protected, draft: Draft, markup: Markup | None) -> str:
+        masked = cased_like(sentence.source, draft.masked) if sentence.source.isalpha() else draft.masked
         if not self._protect:
-            return draft.masked
+            return masked
         if flags.EMPTY in draft.flags and self._retry:
             return self._without_engine(sentence)  # a reader is better served by the source than by a hole
-        masked = draft.masked
         if flags.REPAIRED in draft.flags and (masked := repair(sentence, masked)) == sentence.masked:
             draft.flags.append(flags.UNTRANSLATED)
         return restore(sentence, masked, self._korean, markup)
