@@ -27,7 +27,6 @@ COMMANDS = {
     "export": "add the fast engine's files to a model",
     "push": "upload a model to the Hugging Face Hub",
 }
-INTERRUPTED = 130
 _PATH_MISTAKES = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 
 
@@ -62,7 +61,7 @@ def _run_command(name: str, argv: Sequence[str], prog: str) -> int:
     except OmgimError as error:
         return _fail(str(error), error.exit_status)
     except KeyboardInterrupt:
-        return _fail("interrupted; nothing half-written was left behind.", INTERRUPTED)
+        return _fail("interrupted; nothing half-written was left behind.", 1)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
         return 1

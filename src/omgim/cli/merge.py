@@ -1,0 +1,18 @@
+"""`omgim merge`."""
+
+import argparse
+from pathlib import Path
+
+from omgim.cli.model_flags import add_model_flag
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_flag(parser)
+    parser.add_argument("--output_dir", required=True, type=Path, help="a new or empty folder for the plain model")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from omgim.workflows.merge import merge
+
+    merge(arguments.model, arguments.output_dir, arguments.revision)
+    print(f"Saved the merged model in {arguments.output_dir}.")

@@ -1,0 +1,52 @@
+"""The flags that choose a model and how it decodes, shared by the commands that translate."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from omgim.cli.parsing import positive_int
+from omgim.translation.backends import BACKENDS
+
+if TYPE_CHECKING:
+    from omgim.translation.translator import Translator
+
+
+def add_model_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default="runs/en-ko", help="a model's folder or Hub id (default: %(default)s)")
+    parser.add_argument("--revision", help="the Hub branch, tag or commit")
+
+
+def add_engine_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--backend", choices=BACKENDS, default="auto", help="auto uses the export when it is current")
+    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU when there is one)")
+    parser.add_argument("--shortlist", action="store_true", help="faster; a sentence may then depend on its batch")
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
+    add_model_flag(parser)
+    add_engine_flags(parser)
+
+
+def add_search_flags(parser: argparse.ArgumentParser) -> None:
+    number: dict[str, Any] = {"type": positive_int, "metavar": "N"}
+    parser.add_argument("--num_beams", default=4, help="beam size; 1 is greedy (default: %(default)s)", **number)
+    parser.add_argument("--max_new_tokens", help="token limit of a sentence (default: from its length)", **number)
+    parser.add_argument("--batch_size", help="sentences at once (default: from their lengths)", **number)
+
+
+def search_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("num_beams", "max_new_tokens", "batch_size")}
+
+
+def open_translator(arguments: argparse.Namespace, model: str | None = None) -> "Translator":
+    from omgim.translation.translator import Translator
+
+    return Translator.from_pretrained(
+        model or arguments.model,
+        backend=arguments.backend,
+        device=arguments.device,
+        revision=getattr(arguments, "revision", None),
+        glossary=getattr(arguments, "glossary", None),
+        source_lang=arguments.source_lang,
+        target_lang=arguments.target_lang,
+        shortlist=arguments.shortlist,
+    )

@@ -1,0 +1,99 @@
+"""`omgim train` and `train.py`."""
+
+import argparse
+import shlex
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
+
+from omgim.config import SETTINGS, load_config
+from omgim.trainer_fields import TRAINER_FIELDS
+
+if TYPE_CHECKING:
+    from omgim.workflows.train_results import Outcome
+
+# The first setting of each group in --help.
+_GROUPS = {
+    "train": "data",
+    "output_dir": "output and length",
+    "architecture": "a new model (unset sizes follow from the corpus and the time)",
+    "model_name_or_path": "adapting a model",
+    "batch_tokens": "optimisation",
+    "eval_steps": "validation, checkpoints and logs",
+    "push_to_hub": "publishing",
+}
+_CORPUS_LABELS = {"valid": "Validation", "test": "Test", "general_test": "General test"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [--config RECIPE] [--train CORPUS ...] [--SETTING VALUE ...]"
+    parser.epilog = "Any other Seq2SeqTrainingArguments field is honoured, or refused with the reason."
+    parser.add_argument("--config", metavar="RECIPE", help="a YAML file of settings, or a shipped recipe's name")
+    group: Any = parser
+    for name, setting in SETTINGS.items():
+        group = parser.add_argument_group(_GROUPS[name]) if name in _GROUPS else group
+        shown = setting.default is not False and setting.default not in (None, [])
+        text = f"{setting.description} (default: {str(setting.default).lower()})" if shown else setting.description
+        group.add_argument(f"--{name}", default=argparse.SUPPRESS, help=text, **_flag_form(setting.annotation))
+    for name in TRAINER_FIELDS:
+        parser.add_argument(f"--{name}", nargs="?", const="true", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
+
+
+def _flag_form(annotation: Any) -> dict[str, Any]:
+    """Values stay text here: the settings type them, the same way as a recipe's."""
+    if get_origin(annotation) is list:
+        return {"nargs": "+", "action": "extend", "metavar": "NAME"}
+    kind = annotation if get_origin(annotation) is Literal else (get_args(annotation) or [annotation])[0]
+    if kind is bool:
+        return {"nargs": "?", "const": "true", "metavar": "false"}
+    if get_origin(kind) is Literal:
+        return {"metavar": "|".join(get_args(kind))}
+    return {"metavar": "TEXT" if kind is str else "N"}
+
+
+def run(arguments: argparse.Namespace) -> None:
+    flags = dict(vars(arguments))
+    config = load_config(flags.pop("config"), **flags)
+
+    from omgim.training.process import command_start_time, tune_process
+
+    tune_process()
+    from omgim.workflows.train import train
+
+    if outcome := train(config, command_start_time()):
+        print_outcome(outcome)
+
+
+def print_outcome(outcome: "Outcome") -> None:
+    from omgim.evaluation.scores import describe
+    from omgim.workflows.score import warn_if_useless
+
+    for source, translation, reference in outcome.samples:
+        print(f"source       {source}\ntranslation  {translation}\nreference    {reference}\n")
+    training, scores = outcome.info.training, outcome.info.scores
+    steps = ", ".join(map(str, training["kept_steps"]))
+    print(
+        f"Trained for {training['steps']:,} steps ({training['epochs']:.1f} epochs) at "
+        f"{training['target_tokens_per_second']:,} target tokens/s; kept "
+        f"{'the average of steps' if len(training['kept_steps']) > 1 else 'step'} {steps}."
+    )
+    for name, result in scores.items():
+        print(f"{_CORPUS_LABELS[name]}: {describe(result)}")
+        if "base" in result:
+            print(f"  before adapting: BLEU {result['base']['bleu']:.1f}, chrF {result['base']['chrf']:.1f}")
+    for name, result in scores.items():
+        if "verdict" in result:
+            print(_verdict(name, result))
+    warn_if_useless(scores["valid"])
+    print(f"Saved in {outcome.folder}, with its learning curve in curve.png.")
+    print(f"To translate: omgim translate --model {shlex.quote(str(outcome.folder))} TEXT")
+
+
+def _verdict(name: str, result: dict[str, Any]) -> str:
+    gain = result["chrf_gain"]
+    evidence = (
+        f"{gain['points']:+.1f} chrF, 95% interval {gain['low']:+.1f} to {gain['high']:+.1f}, p = {gain['p_value']:.3f}"
+    )
+    if name == "general_test":
+        lost = "it has forgotten some of what it knew" if result["verdict"] == "worse" else "no forgetting shows"
+        return f"On the general test set {lost} ({evidence})."
+    label = _CORPUS_LABELS[name].lower()
+    return f"Verdict on the {label} set: the adapted model is {result['verdict']} than its base ({evidence})."

@@ -1,0 +1,206 @@
+"""The settings of a training run: typed, checked, and read from a YAML recipe that flags override."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from omgim.errors import InputError, did_you_mean
+from omgim.files import shipped
+from omgim.trainer_fields import TRAINER_FIELDS, check_trainer_field
+
+ARCHITECTURES = ("marian", "t5", "scratch")
+SHAPE_KEYS = ("d_model", "encoder_layers", "decoder_layers", "ffn_dim", "num_heads")
+Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Schedule = Literal["warmup_stable_decay", "linear", "cosine", "constant", "constant_with_warmup"]
+
+
+def _setting(default: Any, description: str, **bounds: Any) -> Any:
+    return Field(default, description=description, **bounds)
+
+
+class TrainConfig(BaseModel):
+    """`None` means that omgim chooses, from the corpus, the time and the machine."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    train: Names = _setting([], "corpora to train on (default: the starter corpus)")
+    valid: str | None = _setting(None, "corpus to validate on (default: held out from training)")
+    test: str | None = _setting(None, "corpus to score once, at the end")
+    general_test: str | None = _setting(None, "when adapting, a corpus that shows what was forgotten")
+    source_lang: str | None = _setting(None, "the language to translate from (default: en)")
+    target_lang: str | None = _setting(None, "the language to translate into (default: ko)")
+    source_column: str | None = _setting(None, "the source's column: a name, or a number from 1")
+    target_column: str | None = _setting(None, "the target's column: a name, or a number from 1")
+    encoding: str | None = _setting(None, "needed only for encodings other than UTF-8, UTF-16 and CP949")
+    quoting: Literal["auto", "excel", "none"] = _setting("auto", "whether quotes wrap cells or are text")
+    header: Literal["auto", "yes", "no"] = _setting("auto", "whether a table's first row names its columns")
+    clean: bool = _setting(True, "drop duplicates, copies and misaligned rows from the training data")
+    mask_share: float = _setting(0.8, "share of pairs with protected spans that are shown masked", ge=0, le=1)
+    max_eval_samples: int | None = _setting(None, "most validation pairs to translate", gt=0)
+
+    output_dir: str | None = _setting(None, "where the run goes (default: runs/SOURCE-TARGET)", min_length=1)
+    overwrite_output_dir: bool = _setting(False, "replace the run in the output folder")
+    max_minutes: float | None = _setting(None, "time for the whole command", gt=0)
+    max_steps: int | None = _setting(None, "number of updates; alone, it makes a run repeatable", gt=0)
+    num_train_epochs: float | None = _setting(None, "number of passes over the data", gt=0)
+
+    architecture: Literal["marian", "t5", "scratch"] | None = _setting(None, "of a new model (default: marian)")
+    vocab_size: int | None = _setting(None, "most subword pieces", gt=0)
+    d_model: int | None = _setting(None, "model width", gt=0)
+    encoder_layers: int | None = _setting(None, "encoder depth", gt=0)
+    decoder_layers: int | None = _setting(None, "decoder depth", gt=0)
+    ffn_dim: int | None = _setting(None, "feed-forward width", gt=0)
+    num_heads: int | None = _setting(None, "attention heads", gt=0)
+    dropout: float | None = _setting(None, "dropout rate", ge=0, lt=1)
+    causal_mask: bool = _setting(True, "scratch only: hide later tokens from the decoder")
+    allow_leak: bool = _setting(False, "train a decoder that sees later tokens, as an experiment")
+
+    model_name_or_path: str | None = _setting(None, "adapt this run, or a Marian or T5 checkpoint or Hub id")
+    model_revision: str | None = _setting(None, "the Hub branch, tag or commit of that model")
+    source_prefix: str | None = _setting(None, "text put before each source (default: from the languages)")
+    use_peft: bool = _setting(False, "train a LoRA adapter instead of all weights")
+    lora_r: int = _setting(16, "LoRA rank", gt=0)
+    lora_alpha: int | None = _setting(None, "LoRA scale (default: twice the rank)", gt=0)
+    lora_dropout: float = _setting(0.0, "dropout before the LoRA matrices", ge=0, lt=1)
+    lora_target_modules: Names = _setting([], "layers that get LoRA (default: attention and feed-forward)")
+
+    batch_tokens: int | None = _setting(None, "tokens in one process's batch", gt=0)
+    per_device_train_batch_size: int | None = _setting(None, "sentences in a batch, instead of tokens", gt=0)
+    gradient_accumulation_steps: int = _setting(1, "batches in one update", gt=0)
+    optim: Literal["muon", "adamw_torch", "adamw_torch_fused"] | None = _setting(None, "optimizer")
+    learning_rate: float | None = _setting(None, "peak learning rate", gt=0)
+    lr_scheduler_type: Schedule = _setting("warmup_stable_decay", "how the rate falls to the deadline")
+    warmup_steps: float | None = _setting(None, "updates to reach the peak rate; below 1, a share of the run", ge=0)
+    weight_decay: float | None = _setting(None, "decoupled weight decay", ge=0)
+    adam_beta1: float = _setting(0.9, "AdamW's first decay rate", ge=0, lt=1)
+    adam_beta2: float = _setting(0.98, "AdamW's second decay rate", ge=0, lt=1)
+    adam_epsilon: float = _setting(1e-8, "AdamW's epsilon", gt=0)
+    max_grad_norm: float = _setting(1.0, "clip gradients to this norm; 0 for no clipping", ge=0)
+    label_smoothing_factor: float = _setting(0.1, "label smoothing", ge=0, lt=1)
+    scheduled_sampling: float = _setting(0.0, "final share of inputs that are the model's own guesses", ge=0, le=1)
+    seed: int = _setting(42, "random seed", ge=0, lt=2**32)
+    data_seed: int | None = _setting(None, "seed of the batch order (default: the seed)", ge=0)
+    bf16: bool | None = _setting(None, "compute in bfloat16 (default: where the hardware has it)")
+    use_cpu: bool = _setting(False, "use the CPU even if there is a GPU")
+
+    eval_steps: int | None = _setting(None, "updates between validations (default: up to 8 in a run)", gt=0)
+    eval_on_start: bool = _setting(False, "also validate before the first update")
+    generation_num_beams: int = _setting(1, "beam size in validation", gt=0)
+    generation_max_length: int | None = _setting(None, "token limit in validation", gt=0)
+    per_device_eval_batch_size: int | None = _setting(None, "sentences translated at once in validation", gt=0)
+    save_minutes: float = _setting(1.0, "minutes between checkpoints", gt=0)
+    save_steps: int | None = _setting(None, "also take a checkpoint every so many updates", gt=0)
+    save_total_limit: int | None = _setting(None, "checkpoints to keep, also after the end", gt=0)
+    logging_steps: int = _setting(20, "updates between points on the loss curve", gt=0)
+    report_to: Names = _setting([], "where else to log, such as tensorboard")
+    disable_tqdm: bool = _setting(False, "show no progress bar")
+    export: bool = _setting(True, "end by adding the fast engine's files")
+
+    push_to_hub: bool = _setting(False, "upload the finished model")
+    hub_model_id: str | None = _setting(None, "the repository, as user/name")
+    hub_private_repo: bool | None = _setting(None, "make the repository private")
+    hub_token: str | None = _setting(None, "Hub token (default: the one you are logged in with)", exclude=True)
+
+    # Other `Seq2SeqTrainingArguments` fields, which users give like any key above.
+    trainer_fields: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        adapting = self.model_name_or_path is not None
+        fixed = [key for key in ("architecture", "vocab_size", *SHAPE_KEYS) if getattr(self, key) is not None]
+        unused = [key for key in ("use_peft", "general_test", "model_revision") if getattr(self, key)]
+        lora = sorted(key for key in self.model_fields_set if key.startswith("lora_"))
+        problems = {
+            f"{', '.join(fixed)} cannot be set with model_name_or_path, whose model decides. Remove one.": (
+                adapting and fixed
+            ),
+            f"{', '.join(unused)} needs a model to adapt. Add --model_name_or_path.": not adapting and unused,
+            f"{', '.join(lora)} has no effect without LoRA. Add --use_peft.": lora and not self.use_peft,
+            "only scratch can turn its causal mask off. Add --architecture scratch.": (
+                not self.causal_mask and self.architecture != "scratch"
+            ),
+            "with causal_mask off the model reads the answer and learns nothing. Add --allow_leak to try it.": (
+                not self.causal_mask and not self.allow_leak
+            ),
+            "batch_tokens and per_device_train_batch_size both set the batch size. Keep one.": (
+                self.batch_tokens and self.per_device_train_batch_size
+            ),
+            f"d_model {self.d_model} is not a multiple of twice the number of heads. Change d_model or num_heads.": (
+                self.d_model and self.d_model % (2 * (self.num_heads or 1))
+            ),
+            "push_to_hub needs a repository. Add --hub_model_id user/name.": self.push_to_hub and not self.hub_model_id,
+        }
+        for message, applies in problems.items():
+            if applies:
+                raise ValueError(message)
+        return self
+
+
+SETTINGS = {name: field for name, field in TrainConfig.model_fields.items() if name != "trainer_fields"}
+
+
+def load_config(recipe: str | None = None, **flags: Any) -> TrainConfig:
+    """The defaults, overridden by the recipe, overridden by the flags."""
+    from_file = _read_recipe(recipe) if recipe else {}
+    if flags.keys() & {"max_minutes", "max_steps", "num_train_epochs"}:  # a flag replaces the recipe's length
+        from_file = {k: v for k, v in from_file.items() if k not in ("max_minutes", "max_steps", "num_train_epochs")}
+
+    def place(key: str) -> str:
+        return f"--{key}" if key in flags else f"{recipe}: {key}"
+
+    settings: dict[str, Any] = {"trainer_fields": {}}
+    for key, value in (from_file | flags).items():
+        if key in SETTINGS:
+            settings[key] = value
+        elif key in TRAINER_FIELDS:
+            settings["trainer_fields"] |= check_trainer_field(key, value, place(key))
+        else:
+            hint = did_you_mean(key, [*SETTINGS, *TRAINER_FIELDS]) or " `omgim train --help` lists them."
+            raise InputError(f"{place(key)} is not a setting.{hint}")
+    try:
+        return TrainConfig(**settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if not first["loc"]:
+            raise InputError(first["msg"].removeprefix("Value error, ")) from None
+        raise InputError(f"{place(str(first['loc'][0]))} cannot be {first['input']!r}. {first['msg']}.") from None
+
+
+def _read_recipe(recipe: str) -> dict[str, Any]:
+    """A YAML file, or the name of one that ships with omgim."""
+    recipes = {path.stem: path for path in sorted(shipped("configs").glob("*.yaml"))}
+    path = Path(recipe)
+    if not path.is_file() and path.parent in (Path(), Path("configs")):
+        path = recipes.get(path.stem, path)
+    if not path.is_file():
+        raise InputError(f"{recipe}: no such recipe. Give a YAML file or one of: {', '.join(recipes)}.")
+    try:
+        content = yaml.load(path.read_bytes(), Loader=_TextLoader) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or "not UTF-8 text"
+        raise InputError(f"{recipe}{line}: {problem}. Write one `key: value` a line.") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{recipe}: not a list of settings. Write one `key: value` a line.")
+    return {
+        str(key).replace("-", "_"): value
+        for key, value in content.items()
+        if value not in ("null", "~") and (value != "" or key == "source_prefix")
+    }
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves values as text for the settings to type: YAML itself would read Norwegian's `no` as false."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is set twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)

@@ -1,0 +1,70 @@
+"""Preparing a trained model for more training: new embedding rows, dropout and LoRA."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import nn
+
+from omgim.errors import InputError, did_you_mean
+from omgim.models.loading import architecture_of, fit_embeddings
+
+# Every attention and feed-forward matrix. PEFT has no defaults for Marian or for our own model.
+LORA_TARGETS = {
+    "marian": ("q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"),
+    "scratch": ("q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"),
+    "t5": ("q", "k", "v", "o", "wi", "wi_0", "wi_1", "wo"),
+}
+
+
+def set_dropout(model: Any, rate: float) -> None:
+    """T5 and our own model use dropout modules; Marian's layers keep the rate as a number."""
+    setattr(model.config, "dropout_rate" if architecture_of(model) == "t5" else "dropout", rate)
+    for module in model.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = rate
+        elif isinstance(getattr(module, "dropout", None), float):
+            module.dropout = 0.0 if "Attention" in type(module).__name__ else rate
+
+
+def add_embedding_rows(model: Any, new_ids: range, seed: int) -> None:
+    """Draw the rows of new pieces like the old ones: fresh rows would be far smaller than T5's, and unheard."""
+    fit_embeddings(model, new_ids.stop)
+    generator = torch.Generator().manual_seed(seed)
+    with torch.no_grad():
+        for weight in dict.fromkeys([model.get_input_embeddings().weight, model.get_output_embeddings().weight]):
+            old = weight[: new_ids.start]
+            noise = torch.randn(len(new_ids), weight.shape[1], generator=generator)
+            weight[new_ids.start : new_ids.stop] = old.mean(0) + 0.5 * old.std(0) * noise
+
+
+def add_lora(model: Any, rank: int, alpha: int, dropout: float, targets: Sequence[str], new_ids: range) -> Any:
+    """Wrap the model so that only LoRA matrices, and the embedding rows of new pieces, are trained."""
+    from peft import LoraConfig, get_peft_model
+
+    names = {name.rpartition(".")[2] for name, module in model.named_modules() if isinstance(module, nn.Linear)}
+    names.discard("lm_head")
+    for target in targets:
+        if target not in names:
+            hint = did_you_mean(target, names) or f" Choose from {', '.join(sorted(names))}."
+            raise InputError(f"--lora_target_modules: this model has no layers named {target}.{hint}")
+    config = LoraConfig(
+        task_type="SEQ_2_SEQ_LM",
+        r=rank,
+        lora_alpha=alpha,
+        lora_dropout=dropout,
+        target_modules=list(targets) or sorted(names.intersection(LORA_TARGETS[architecture_of(model)])),
+        trainable_token_indices=_trainable_rows(model, new_ids),
+    )
+    return get_peft_model(model, config)
+
+
+def _trainable_rows(model: Any, new_ids: range) -> Any:
+    if not new_ids:
+        return None
+    if model.get_output_embeddings().weight is not model.get_input_embeddings().weight:
+        raise InputError(
+            "this model needs new pieces for the data, and its output layer is not tied to its embeddings, "
+            "so an adapter cannot hold them. Remove --use_peft to train all weights, or start from t5-small."
+        )
+    return list(new_ids)

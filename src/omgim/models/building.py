@@ -1,0 +1,90 @@
+"""New models of the three architectures, in one shape."""
+
+from dataclasses import dataclass
+
+import torch
+from transformers import (
+    GenerationConfig,
+    MarianConfig,
+    MarianMTModel,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    T5Config,
+    T5ForConditionalGeneration,
+)
+
+from omgim.models.scratch import ScratchConfig, ScratchForTranslation
+
+MAX_POSITIONS = 512
+
+
+@dataclass(frozen=True)
+class Shape:
+    d_model: int
+    encoder_layers: int
+    decoder_layers: int
+    ffn_dim: int
+    num_heads: int
+    dropout: float
+
+
+def build_model(
+    architecture: str, shape: Shape, tokenizer: PreTrainedTokenizerBase, causal_mask: bool = True
+) -> PreTrainedModel:
+    tokens = {
+        "pad_token_id": tokenizer.pad_token_id,
+        "eos_token_id": tokenizer.eos_token_id,
+        "decoder_start_token_id": tokenizer.pad_token_id,
+    }
+    if architecture == "scratch":
+        config = ScratchConfig(vocab_size=len(tokenizer), causal_mask=causal_mask, **vars(shape), **tokens)
+        model = ScratchForTranslation(config)
+    else:
+        model = {"marian": _marian, "t5": _t5}[architecture](shape, len(tokenizer), tokens)
+    # Without a limit here, plain `generate()` stops at 20 tokens.
+    model.generation_config = GenerationConfig(
+        max_length=MAX_POSITIONS // 2, num_beams=4, suppress_tokens=[tokenizer.pad_token_id], **tokens
+    )
+    return model
+
+
+def _marian(shape: Shape, vocab_size: int, tokens: dict[str, int]) -> PreTrainedModel:
+    model = MarianMTModel(
+        MarianConfig(
+            vocab_size=vocab_size,
+            d_model=shape.d_model,
+            encoder_layers=shape.encoder_layers,
+            decoder_layers=shape.decoder_layers,
+            encoder_attention_heads=shape.num_heads,
+            decoder_attention_heads=shape.num_heads,
+            encoder_ffn_dim=shape.ffn_dim,
+            decoder_ffn_dim=shape.ffn_dim,
+            dropout=shape.dropout,
+            activation_function="relu",
+            scale_embedding=True,
+            max_position_embeddings=MAX_POSITIONS,
+            forced_eos_token_id=None,
+            **tokens,
+        )
+    )
+    with torch.no_grad():
+        embedding = model.get_input_embeddings().weight
+        embedding.normal_(std=shape.d_model**-0.5)  # once scaled, as loud as the position signal
+        embedding[tokens["pad_token_id"]] = 0
+    return model
+
+
+def _t5(shape: Shape, vocab_size: int, tokens: dict[str, int]) -> PreTrainedModel:
+    return T5ForConditionalGeneration(
+        T5Config(
+            vocab_size=vocab_size,
+            d_model=shape.d_model,
+            d_kv=shape.d_model // shape.num_heads,
+            d_ff=shape.ffn_dim,
+            num_layers=shape.encoder_layers,
+            num_decoder_layers=shape.decoder_layers,
+            num_heads=shape.num_heads,
+            dropout_rate=shape.dropout,
+            **tokens,
+        )
+    )

@@ -1,0 +1,121 @@
+"""Finding a model's folder, on disk or on the Hub, and an adapter's base. Imports no torch."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from omgim.errors import InputError, OmgimError
+from omgim.run import ADAPTER_FILE, EXPORT_FOLDER, MODEL_FILES, RunInfo, read_json_object, whole_checkpoints
+
+log = logging.getLogger(__name__)
+
+_HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_SAFE_WEIGHTS = ("adapter_model.safetensors", "model.safetensors", "model-*.safetensors")
+_OLD_WEIGHTS = ("adapter_model.bin", "pytorch_model*.bin")
+
+
+def locate(model: str | Path, revision: str | None = None) -> Path:
+    """The folder that holds `model`, which is downloaded first if it is a Hub id."""
+    path = Path(model).expanduser()
+    if path.exists():
+        if revision is not None:
+            raise InputError(f"{model} is on this disk, and only Hub models have revisions. Remove the revision.")
+        return _model_in(path)
+    if not _HUB_ID.fullmatch(str(model)) or path.parts[0] == "runs" or (len(path.parts) > 1 and path.parent.is_dir()):
+        raise InputError(f"{model}: no such model folder. Check the path, or train a model with `omgim train`.")
+    return _model_in(_download(str(model), revision))
+
+
+def _model_in(folder: Path) -> Path:
+    if ((folder / "config.json").is_file() or is_adapter(folder)) and weight_files(folder):
+        return folder
+    if saved := whole_checkpoints(folder):
+        log.warning(f"{folder} is an unfinished run; using its {saved[-1].name}.")
+        return saved[-1]
+    raise InputError(f"{folder}: no model here, as config.json or the weights are missing. Give a run's folder.")
+
+
+def _download(model_id: str, revision: str | None) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
+
+    wanted = [*MODEL_FILES, *_SAFE_WEIGHTS, "*.index.json", "added_tokens.json", f"{EXPORT_FOLDER}/*"]
+    try:
+        folder = Path(snapshot_download(model_id, revision=revision, allow_patterns=wanted))
+        if not weight_files(folder):
+            snapshot_download(model_id, revision=revision, allow_patterns=list(_OLD_WEIGHTS))
+    except RevisionNotFoundError:
+        raise InputError(f"{model_id} has no revision {revision}. Check the branch, tag or commit.") from None
+    except (RepositoryNotFoundError, HFValidationError):
+        raise InputError(
+            f"{model_id}: no such folder or Hub model. Check the name; for a private one, run `hf auth login`."
+        ) from None
+    except Exception as error:  # the client raises its HTTP library's errors as well as its own
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"{model_id}: no such folder, and the Hub did not deliver it ({reason}). Check the name and the connection."
+        ) from None
+    return folder
+
+
+def is_adapter(folder: Path) -> bool:
+    return (folder / ADAPTER_FILE).is_file()
+
+
+def weight_files(folder: Path) -> list[Path]:
+    for patterns in (_SAFE_WEIGHTS, _OLD_WEIGHTS):
+        if found := sorted(path for pattern in patterns for path in folder.glob(pattern)):
+            return found
+    return []
+
+
+def weights_fingerprint(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in weight_files(folder):
+        with path.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:32]
+
+
+def find_base(adapter: Path) -> Path:
+    """The folder of the model that an adapter was trained on, wherever it is now."""
+    named = str(read_json_object(adapter / ADAPTER_FILE).get("base_model_name_or_path") or "")
+    info = RunInfo.load(adapter)
+    base = info.base if info else None
+    if base is None:
+        if not named:
+            raise InputError(f"{adapter / ADAPTER_FILE}: it names no base model. Set base_model_name_or_path.")
+        return locate(named)
+    for folder in _places_to_look(adapter, named, base.relative_path, base.name):
+        if weight_files(folder) and not is_adapter(folder) and weights_fingerprint(folder) == base.fingerprint:
+            return folder
+    if base.on_hub:
+        try:
+            folder = locate(base.name, base.revision)
+        except OmgimError as error:
+            raise InputError(f"{adapter}: its base model cannot be fetched. {error}") from None
+        if weights_fingerprint(folder) == base.fingerprint:
+            return folder
+    raise InputError(
+        f"{adapter}: its base model {base.name} is gone, or its weights have changed. Put the original beside "
+        f"this folder, or write its path as base_model_name_or_path in {ADAPTER_FILE}."
+    )
+
+
+def _places_to_look(adapter: Path, named: str, relative_path: str | None, name: str) -> Iterator[Path]:
+    if named and Path(named).is_dir():
+        yield Path(named)
+    if relative_path is None:
+        return
+    adapter = adapter.resolve()
+    yield (adapter / relative_path).resolve()
+    yield Path(name)
+    yield from sorted(path.parent for path in adapter.parent.glob("*/config.json"))
+    yield from sorted(adapter.parent.parent.glob(f"*/{name}"))
+
+
+def model_config(folder: Path) -> dict:
+    """The content of config.json; for an adapter, its base's."""
+    return read_json_object((find_base(folder) if is_adapter(folder) else folder) / "config.json")

@@ -1,0 +1,107 @@
+"""What omgim stores beside a model's weights, and the names of the files in a run folder."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from omgim.errors import InputError
+from omgim.files import write_json
+
+FORMAT_VERSION = 1
+RUN_FILE = "omgim.json"
+ADAPTER_FILE = "adapter_config.json"
+EXPORT_FOLDER = "ctranslate2"
+UNFINISHED_FOLDER = "unfinished"
+VALID_FILE = "valid.jsonl"  # the pairs that the run was validated on; never uploaded
+# What a model is made of, as opposed to checkpoints, logs and reports.
+MODEL_FILES = (
+    RUN_FILE,
+    ADAPTER_FILE,
+    "adapter_model.safetensors",
+    "config.json",
+    "generation_config.json",
+    "model.safetensors",
+    "modeling_scratch.py",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "spiece.model",
+    "source.spm",
+    "target.spm",
+    "vocab.json",
+    "target_vocab.json",
+)
+
+
+@dataclass(frozen=True)
+class BaseModel:
+    """The model that a run was adapted from."""
+
+    name: str  # a Hub id, or the name of a local folder
+    fingerprint: str  # of its weights
+    on_hub: bool
+    revision: str | None = None
+    relative_path: str | None = None  # from the run's folder, for a local one
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    source_lang: str
+    target_lang: str
+    source_prefix: str = ""
+    knows_masks: bool = False
+    base: BaseModel | None = None
+    data: dict[str, Any] = field(default_factory=dict)  # names, sizes and the fingerprint; never text
+    settings: dict[str, Any] = field(default_factory=dict)  # as used, with the automatic ones filled in
+    training: dict[str, Any] = field(default_factory=dict)  # steps, time and speed
+    scores: dict[str, Any] = field(default_factory=dict)  # by corpus: valid, test, general_test
+    format_version: int = FORMAT_VERSION
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / RUN_FILE, asdict(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> "RunInfo | None":
+        """None for a model that omgim did not write."""
+        path = folder / RUN_FILE
+        if not path.is_file():
+            return None
+        stored = read_versioned(path)
+        try:
+            known = {item.name: stored[item.name] for item in fields(cls) if item.name in stored}
+            return cls(**known | {"base": BaseModel(**stored["base"]) if stored.get("base") else None})
+        except TypeError:
+            raise InputError(f"{path}: entries are missing or damaged. Restore the file from a copy.") from None
+
+
+def read_json_object(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON ({error}). Restore the file from a copy.") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: not a JSON object. Restore the file from a copy.")
+    return content
+
+
+def read_versioned(path: Path) -> dict[str, Any]:
+    stored = read_json_object(path)
+    version = stored.get("format_version")
+    if not isinstance(version, int):
+        raise InputError(f"{path}: it has no format_version. Restore the file from a copy.")
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version} is newer than this omgim reads. Upgrade omgim.")
+    return stored
+
+
+def checkpoints(folder: Path) -> list[Path]:
+    """Every checkpoint folder, whole or not, oldest first."""
+    found = [path for path in folder.glob("checkpoint-*") if re.fullmatch(r"checkpoint-\d+", path.name)]
+    return sorted(found, key=lambda path: int(path.name.partition("-")[2]))
+
+
+def whole_checkpoints(folder: Path) -> list[Path]:
+    """The run file is the last thing written into a checkpoint, so it marks a whole one."""
+    return [path for path in checkpoints(folder) if (path / RUN_FILE).is_file()]

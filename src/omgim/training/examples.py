@@ -1,0 +1,84 @@
+"""Training pairs as token ids, raw and with their spans masked, in flat arrays."""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+LONGEST_SIDE = 256  # tokens
+_PAIRS_AT_ONCE = 2048
+TextPair = tuple[str, str]
+Masker = Callable[[str, str], TextPair | None]
+
+
+class Sequences:
+    """Token sequences end to end: a million Python lists would take several times the memory."""
+
+    def __init__(self) -> None:
+        self._ids, self._starts = array("i"), array("q", [0])
+
+    def append(self, ids: Sequence[int]) -> None:
+        self._ids.extend(ids)
+        self._starts.append(len(self._ids))
+
+    def lengths(self) -> np.ndarray:
+        return np.diff(self._starts)
+
+    def padded(self, rows: np.ndarray, filler: int) -> np.ndarray:
+        ids, starts = np.frombuffer(self._ids, np.intc), np.frombuffer(self._starts, np.int64)
+        first, end = starts[rows, None], starts[rows + 1, None]
+        places = first + np.arange((end - first).max())
+        return np.where(places < end, ids[np.minimum(places, len(ids) - 1)], filler).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Examples:
+    sources: Sequences
+    targets: Sequences
+    raw_rows: np.ndarray  # for each pair, its row in the two above
+    masked_rows: np.ndarray  # and the row of its masked form, which is the same one if it has none
+    too_long: list[int]  # which of the given pairs were left out
+
+    def __len__(self) -> int:
+        return len(self.raw_rows)
+
+    @property
+    def target_tokens(self) -> int:
+        return int(self.targets.lengths()[self.raw_rows].sum())
+
+
+def encode_pairs(
+    pairs: Iterable[TextPair], tokenizer: Any, prefix: str = "", mask: Masker | None = None, longest: int = LONGEST_SIDE
+) -> Examples:
+    sources, targets = Sequences(), Sequences()
+    raw_rows, masked_rows, too_long = array("q"), array("q"), []
+    numbered, rows = enumerate(pairs), 0
+    while batch := list(islice(numbered, _PAIRS_AT_ONCE)):
+        forms = [[pair, masked] if mask and (masked := mask(*pair)) else [pair] for _, pair in batch]
+        texts = list(chain.from_iterable(forms))
+        encoded = zip(
+            _token_ids(tokenizer, [prefix + source for source, _ in texts], "text"),
+            _token_ids(tokenizer, [target for _, target in texts], "text_target"),
+            strict=True,
+        )
+        for (number, _), pair_forms in zip(batch, forms, strict=True):
+            fitting = [ids for ids in islice(encoded, len(pair_forms)) if max(map(len, ids)) <= longest]
+            if not fitting:
+                too_long.append(number)
+                continue
+            for source, target in fitting:
+                sources.append(source)
+                targets.append(target)
+            raw_rows.append(rows)
+            rows += len(fitting)
+            masked_rows.append(rows - 1)
+    return Examples(sources, targets, np.array(raw_rows), np.array(masked_rows), too_long)
+
+
+def _token_ids(tokenizer: Any, texts: list[str], side: str) -> list[list[int]]:
+    if getattr(tokenizer, "is_fast", False):  # skips the offsets and masks that the wrapper would work out
+        return [encoding.ids for encoding in tokenizer.backend_tokenizer.encode_batch_fast(texts)]
+    return tokenizer(**{side: texts})["input_ids"]

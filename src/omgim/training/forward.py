@@ -1,0 +1,62 @@
+"""One teacher-forced pass: the model's own forward up to its output layer, then the fast loss."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from omgim.training.kernels import fast_kernels
+from omgim.training.loss import IGNORED_LABEL, summed_loss
+
+
+@dataclass(frozen=True)
+class TeacherForcing:
+    model: Any  # unwrapped; a call takes the wrapper that several processes train through
+    precision: torch.dtype = torch.float32
+
+    def loss(self, wrapper: Any, batch: dict[str, Tensor], smoothing: float = 0.0, own_share: float = 0.0) -> Tensor:
+        """The loss summed over the batch's target tokens. `own_share` is scheduled sampling's share of guesses."""
+        labels = batch["labels"]
+        decoder_ids = self.model.prepare_decoder_input_ids_from_labels(labels)
+        if own_share > 0:
+            decoder_ids = self.mix_in_guesses(batch, decoder_ids, own_share)
+        hidden = self._hidden_states(wrapper, batch, decoder_ids)
+        return summed_loss(hidden, *self._output_layer(), labels, smoothing)
+
+    @torch.no_grad()
+    def mix_in_guesses(self, batch: dict[str, Tensor], decoder_ids: Tensor, share: float) -> Tensor:
+        """A first parallel pass guesses each next token; `share` of the gold inputs then give way to the guesses."""
+        hidden = self._hidden_states(self.model, batch, decoder_ids)[:, :-1]
+        chosen = (torch.rand(hidden.shape[:2], device=hidden.device) < share) & (
+            batch["labels"][:, 1:] != IGNORED_LABEL
+        )
+        weight, bias = self._output_layer()
+        logits = hidden[chosen] @ weight.to(hidden.dtype).T
+        mixed = decoder_ids.clone()
+        mixed[:, 1:][chosen] = (logits if bias is None else logits + bias).argmax(-1)
+        return mixed
+
+    def _hidden_states(self, model: Any, batch: dict[str, Tensor], decoder_ids: Tensor) -> Tensor:
+        """(B, T, D): what the output layer is given. The layer itself gets no positions, and so costs nothing."""
+        taken = []
+
+        def take(_: Any, inputs: tuple[Tensor, ...]) -> Tensor:
+            taken.append(inputs[0])
+            return inputs[0][:, :0]
+
+        hook = self.model.get_output_embeddings().register_forward_pre_hook(take)
+        # Activation checkpointing replays layers outside this call, so it must see the stock kernels both times.
+        replayed = getattr(self.model, "is_activation_checkpointing", False)
+        with hook, fast_kernels(decoder_ids.device, self.precision, replace=not replayed):
+            model(
+                input_ids=batch["input_ids"],
+                attention_mask=batch["attention_mask"],
+                decoder_input_ids=decoder_ids,
+                use_cache=False,
+            )
+        return taken[0].to(self.precision)
+
+    def _output_layer(self) -> tuple[Tensor, Tensor | None]:
+        bias = getattr(self.model, "final_logits_bias", None)
+        return self.model.get_output_embeddings().weight, bias[0] if bias is not None and bias.any() else None

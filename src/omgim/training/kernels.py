@@ -1,0 +1,82 @@
+"""Precision and faster CPU forms of two operations, for the length of a training step only."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+from torch.overrides import TorchFunctionMode
+
+_POOL_SIZE = 1 << 22
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Whether the hardware multiplies bfloat16 natively. Emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
+
+
+@contextmanager
+def fast_kernels(device: torch.device, precision: torch.dtype, replace: bool = True) -> Iterator[None]:
+    with (
+        torch.autocast(device.type, precision) if precision != torch.float32 else nullcontext(),
+        _CpuKernels(precision) if replace and device.type == "cpu" else nullcontext(),
+    ):
+        yield
+
+
+@cache
+def _dropout_pool(rate: float, dtype: torch.dtype) -> Tensor:
+    kept = torch.rand(2 * _POOL_SIZE, generator=torch.Generator().manual_seed(0)) >= rate
+    return (kept / (1 - rate)).to(dtype)
+
+
+class _CpuKernels(TorchFunctionMode):
+    def __init__(self, precision: torch.dtype) -> None:
+        super().__init__()
+        self.precision = precision
+
+    def __torch_function__(self, func: Callable, types: Any, args: tuple = (), kwargs: dict | None = None) -> Any:
+        if func is F.dropout:
+            func = self._dropout
+        elif func is F.scaled_dot_product_attention:
+            func = self._attention
+        return func(*args, **kwargs or {})
+
+    def _dropout(self, states: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+        """Takes its mask from a random place in one long mask: drawing a number for each value is 50 times slower."""
+        states = states.to(self.precision)  # the first dropout follows the embedding, so residuals are narrow too
+        if not training or p == 0:
+            return states
+        if states.numel() > _POOL_SIZE:
+            return F.dropout(states, p)
+        start = int(torch.randint(_POOL_SIZE, ()))
+        return states * _dropout_pool(p, self.precision)[start : start + states.numel()].view(states.shape)
+
+    def _attention(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        attn_mask: Tensor | None = None,
+        dropout_p: float = 0.0,
+        is_causal: bool = False,
+        scale: float | None = None,
+        enable_gqa: bool = False,
+    ) -> Tensor:
+        """Two batched products. The fused kernel is built for long sequences, and on sentences is far slower."""
+        query, key, value = (part.to(self.precision).contiguous() for part in (query, key, value))
+        scores = query @ key.mT
+        if is_causal:
+            attn_mask = torch.ones(scores.shape[-2:], dtype=torch.bool).tril()
+        if attn_mask is None:
+            attn_mask = torch.zeros(())
+        elif attn_mask.dtype == torch.bool:
+            attn_mask = torch.where(attn_mask, 0.0, -torch.inf)
+        scale = query.shape[-1] ** -0.5 if scale is None else scale
+        weights = attn_mask.to(scores.dtype).add(scores, alpha=scale).softmax(-1)
+        return self._dropout(weights, dropout_p) @ value

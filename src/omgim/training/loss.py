@@ -1,0 +1,59 @@
+"""Label-smoothed cross-entropy straight from hidden states, a slice of positions at a time.
+
+The plain loss keeps several (positions, vocabulary) tensors alive and walks each more than once. This one
+skips padding and turns each slice's probabilities into its gradients while they are still in the CPU's cache.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+IGNORED_LABEL = -100
+_LOGITS_AT_ONCE = 3_000_000
+
+
+def summed_loss(hidden: Tensor, weight: Tensor, bias: Tensor | None, labels: Tensor, smoothing: float) -> Tensor:
+    """The sum over real positions of cross-entropy(hidden @ weight.T + bias, labels).
+
+    hidden (B, T, D), weight (V, D), bias (V,) and constant, labels (B, T). Computed in `hidden`'s precision.
+    """
+    real = labels != IGNORED_LABEL
+    return _SummedLoss.apply(hidden[real], weight, bias, labels[real], smoothing)
+
+
+class _SummedLoss(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor | None, labels: Tensor, smoothing: float
+    ) -> Tensor:
+        vocabulary = weight.shape[0]
+        layer = weight.to(hidden.dtype)
+        mean_logit = hidden.float() @ weight.float().mean(0) + (0 if bias is None else bias.mean())
+        loss = torch.zeros((), device=hidden.device)
+        hidden_gradient = torch.empty_like(hidden)
+        weight_gradient = torch.zeros_like(weight) if ctx.needs_input_grad[1] else None
+        rows = max(128, _LOGITS_AT_ONCE // vocabulary // 128 * 128) if hidden.is_cpu else 8192
+        for start in range(0, len(labels), rows):
+            part = slice(start, start + rows)
+            right = labels[part, None]
+            logits = hidden[part] @ layer.T
+            if bias is not None:
+                logits += bias.to(logits.dtype)
+            errors = logits.softmax(-1)
+            right_probability = errors.gather(1, right).float()
+            surprise = -right_probability.clamp_min(torch.finfo(torch.float32).tiny).log()
+            # The smoothed part is logsumexp - mean logit, and logsumexp is the right logit plus its surprise.
+            loss += (surprise + smoothing * (logits.gather(1, right) - mean_logit[part, None])).sum()
+            errors.scatter_(1, right, (right_probability - (1 - smoothing)).to(errors.dtype))
+            errors -= smoothing / vocabulary
+            hidden_gradient[part] = errors @ layer
+            if weight_gradient is not None:
+                weight_gradient += errors.T @ hidden[part]
+        ctx.gradients = hidden_gradient, weight_gradient
+        return loss
+
+    @staticmethod
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
+        hidden_gradient, weight_gradient = ctx.gradients
+        return hidden_gradient * scale, None if weight_gradient is None else weight_gradient * scale, None, None, None

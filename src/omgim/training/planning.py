@@ -1,0 +1,158 @@
+"""Choosing the settings that the user left open, from the corpus, the budget and the kind of machine.
+
+Nothing here reads a clock, so the same command on the same kind of machine makes the same choices.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from omgim.config import TrainConfig
+
+# Width, encoder layers, decoder layers. Decoders are shallow because generation waits for them at every token.
+_SIZES = ((96, 2, 1), (128, 3, 1), (128, 4, 2), (192, 4, 2), (256, 4, 2), (384, 6, 2), (512, 6, 3))
+_TOKENS_PER_PARAMETER = 2.5  # the fewest that a model should get to see
+_PARAMETERS_PER_CORPUS_TOKEN = 20  # the most that a corpus can support
+_START_AND_END_SECONDS = 20
+_MOST_VALIDATIONS = 8
+
+
+@dataclass(frozen=True)
+class Machine:
+    on_cpu: bool
+    threads: int
+    processes: int
+    bf16: bool
+
+    @property
+    def training_flops(self) -> float:
+        """Useful arithmetic a second, as measured on laptop-class cores; a guess for a GPU on such small models."""
+        per_process = min(self.threads, 8) ** 0.9 * (170e9 if self.bf16 else 45e9) if self.on_cpu else 4e12
+        return per_process * self.processes
+
+    @property
+    def generating_flops(self) -> float:
+        return (min(self.threads, 8) ** 0.9 * 25e9 if self.on_cpu else 1e12) * self.processes
+
+
+@dataclass(frozen=True)
+class Workload:
+    pairs: int
+    target_tokens: int
+    valid_pairs: int
+    vocabulary: int
+    base_parameters: int | None = None  # of the model to adapt
+    base_is_ours: bool = False
+
+
+def plan(config: TrainConfig, load: Workload, machine: Machine) -> dict[str, Any]:
+    """Values for the settings that `config` leaves open."""
+    chosen: dict[str, Any] = {"bf16": machine.bf16}
+
+    def choose(name: str, value: Any) -> Any:
+        chosen[name] = value if getattr(config, name) is None else getattr(config, name)
+        return chosen[name]
+
+    if not (config.max_minutes or config.max_steps or config.num_train_epochs):
+        config = config.model_copy(update={"max_minutes": default_minutes(load)})
+        chosen["max_minutes"] = config.max_minutes
+
+    if load.base_parameters is None:
+        width, encoder, decoder = _largest_affordable(config, load, machine)
+        choose("architecture", "marian")
+        heads = choose("num_heads", _heads(config.d_model or width))
+        width = choose("d_model", math.ceil(width / (2 * heads)) * 2 * heads)
+        size = (width, choose("encoder_layers", encoder), choose("decoder_layers", decoder))
+        parameters = _parameters(*size, choose("ffn_dim", 3 * width), load.vocabulary)
+        peak_rate = 8e-3 * (128 / width) ** 0.5
+    else:
+        parameters = load.base_parameters
+        peak_rate = 3e-3 if load.base_is_ours else 1e-3 if config.use_peft else 3e-4
+    tokens = _tokens_seen(config, load, machine, parameters)
+    epochs = tokens / load.target_tokens
+
+    muon = choose("optim", "muon" if load.base_parameters is None or load.base_is_ours else "adamw_torch") == "muon"
+    choose("learning_rate", float(f"{peak_rate if muon else min(peak_rate, 2e-3):.2g}"))
+    if config.per_device_train_batch_size is None:
+        choose("batch_tokens", _batch_tokens(config, load, machine, tokens))
+    updates = config.max_steps or tokens / _update_tokens(config.model_copy(update=chosen), load, machine)
+    choose("warmup_steps", min(60, max(1, round(updates / 20))))
+    choose("dropout", 0.0 if epochs < 4 else min(0.3, round(0.075 * math.log2(epochs / 3), 2)))
+    choose("weight_decay", 0.0 if config.use_peft else 0.05)
+    if config.use_peft:
+        choose("lora_alpha", 2 * config.lora_r)
+
+    affordable = _validation_sentences(config, load, machine, parameters)
+    choose("max_eval_samples", min(load.valid_pairs, 2000, max(200, round(affordable / 3))))
+    return chosen
+
+
+def default_minutes(load: Workload) -> float:
+    return min(30, max(2, round(load.target_tokens / 40_000)))
+
+
+def validation_points(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> list[float]:
+    """Where in the run to validate: closer together near the end, where the checkpoints worth averaging are."""
+    affordable = _validation_sentences(config, load, machine, parameters) // (config.max_eval_samples or 1)
+    count = int(min(_MOST_VALIDATIONS, max(2, affordable)))
+    return [1 - (1 - index / count) ** 1.4 for index in range(1, count + 1)]
+
+
+def validation_seconds(sentences: int, load: Workload, machine: Machine, parameters: int) -> float:
+    tokens = sentences * load.target_tokens / load.pairs
+    return 2 * parameters * tokens / machine.generating_flops + sentences * 0.0005
+
+
+def _validation_sentences(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> float:
+    """How many sentences all validations together may translate."""
+    if config.max_minutes:
+        return 0.05 * 60 * config.max_minutes / validation_seconds(1, load, machine, parameters)
+    seen_pairs = _tokens_seen(config, load, machine, parameters) * load.pairs / load.target_tokens
+    return max(seen_pairs / 50, 3 * min(load.valid_pairs, 2000))
+
+
+def _parameters(width: int, encoder: int, decoder: int, ffn: int, vocabulary: int) -> int:
+    return width * (vocabulary + (4 * encoder + 8 * decoder) * width + 2 * (encoder + decoder) * ffn)
+
+
+def _heads(width: int) -> int:
+    """Heads about 48 wide, as many as divide the width into even parts."""
+    fitting = [heads for heads in range(1, 33) if width % (2 * heads) == 0] or [1]
+    return min(fitting, key=lambda heads: abs(heads - max(4, width / 56)))
+
+
+def _largest_affordable(config: TrainConfig, load: Workload, machine: Machine) -> tuple[int, int, int]:
+    best = _SIZES[0]
+    for size in _SIZES:
+        parameters = _parameters(*size, 3 * size[0], load.vocabulary)
+        trained_enough = _tokens_seen(config, load, machine, parameters) >= _TOKENS_PER_PARAMETER * parameters
+        if trained_enough and parameters <= _PARAMETERS_PER_CORPUS_TOKEN * load.target_tokens:
+            best = size
+    return best
+
+
+def _tokens_seen(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> float:
+    limits = []
+    if config.max_minutes:
+        seconds = max(60 * config.max_minutes - _START_AND_END_SECONDS, 5)
+        # Small models spend much of their time outside matrix products.
+        limits.append(seconds * machine.training_flops / (6 * (parameters + 800_000)))
+    if config.max_steps:
+        limits.append(config.max_steps * _update_tokens(config, load, machine))
+    if config.num_train_epochs:
+        limits.append(config.num_train_epochs * load.target_tokens)
+    return min(limits)
+
+
+def _update_tokens(config: TrainConfig, load: Workload, machine: Machine) -> float:
+    sentences = config.per_device_train_batch_size
+    batch = sentences * load.target_tokens / load.pairs if sentences else config.batch_tokens or 1024
+    return min(batch * config.gradient_accumulation_steps * machine.processes, load.target_tokens)
+
+
+def _batch_tokens(config: TrainConfig, load: Workload, machine: Machine, tokens: float) -> int:
+    """A short run needs many small updates; a long one gains more from the speed of large batches."""
+    if config.max_steps:
+        return 1024
+    wanted = min(0.8 * math.sqrt(tokens) / machine.processes, 2560 if machine.on_cpu else 8192)
+    return max(512, round(wanted / 256) * 256)

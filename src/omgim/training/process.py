@@ -1,0 +1,66 @@
+"""Setting this process up for training on a CPU. It runs before torch is imported, which reads these settings."""
+
+import ctypes
+import math
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def _launcher() -> psutil.Process | None:
+    """The `accelerate launch` or `torchrun` process that started this one, if any."""
+    with suppress(psutil.Error):
+        parent = psutil.Process().parent()
+        words = [Path(word).stem for word in parent.cmdline()[:3]] if parent else []
+        if {"accelerate", "accelerate-launch", "accelerate.commands", "torchrun", "torch.distributed"} & {*words}:
+            return parent
+    return None
+
+
+def command_start_time() -> float:
+    """When the user pressed Enter, as `time.time()` counts."""
+    return (_launcher() or psutil.Process()).create_time()
+
+
+def usable_cores() -> int:
+    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    with suppress(OSError, ValueError):  # a container's quota; "max" where there is none
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    return cores
+
+
+def _threads_the_user_set() -> str | None:
+    launcher = _launcher()
+    # A launcher sets OMP_NUM_THREADS=1 unasked, so look at what it was given instead.
+    with suppress(psutil.Error):
+        if launcher and "num_cpu_threads_per_process" not in " ".join(launcher.cmdline()).replace("-", "_"):
+            return launcher.environ().get("OMP_NUM_THREADS")
+    return os.environ.get("OMP_NUM_THREADS")
+
+
+def tune_process() -> None:
+    share = max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+    threads = _threads_the_user_set() or str(share)
+    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = threads
+    # oneDNN compiles a kernel for each matrix shape, and length-sorted batches have more than it keeps by default.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
+    if sys.platform == "linux":
+        if os.environ.get("MASTER_ADDR") in ("127.0.0.1", "localhost"):
+            os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
+        _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc hands each large tensor back to the kernel, and the next one page-faults its way in again."""
+    with suppress(AttributeError):  # another C library
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)

@@ -1,0 +1,104 @@
+"""Validation that generates, and keeping the weights that generate best."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from omgim.evaluation.scores import chrf
+from omgim.run import RunInfo
+from omgim.training.batching import Batches
+from omgim.training.examples import TextPair, encode_pairs
+from omgim.training.forward import TeacherForcing
+from omgim.training.loss import IGNORED_LABEL
+from omgim.training.team import Team
+from omgim.translation.engine import Search
+from omgim.translation.pipeline import Pipeline
+from omgim.translation.transformers_engine import TransformersEngine
+
+Weights = dict[str, Tensor]
+_MOST_PARAMETERS_TO_AVERAGE = 20_000_000  # beyond it, three copies would weigh down every checkpoint
+
+
+@dataclass(frozen=True)
+class Validation:
+    loss: float
+    chrf: float
+    translations: list[str]
+    seconds: float
+
+
+class Validator:
+    """Translates the validation pairs through the pipeline that users get. Each process takes its share of them."""
+
+    def __init__(
+        self,
+        forcing: TeacherForcing,
+        tokenizer: Any,
+        info: RunInfo,
+        pairs: Sequence[TextPair],
+        search: Search,
+        team: Team,
+    ) -> None:
+        self.forcing, self.pairs, self.search, self.team = forcing, pairs, search, team
+        engine = TransformersEngine(forcing.model, tokenizer, info.source_prefix, info.knows_masks)
+        # No second tries: a model early in training would need one for nearly every sentence.
+        self._pipeline = Pipeline(engine, info.source_lang, info.target_lang, retry=False)
+        share = encode_pairs(pairs[team.rank :: team.size], tokenizer, info.source_prefix)
+        batches = Batches(share, tokenizer.pad_token_id, tokens=2048)
+        self._batches = [batches.collate(rows) for rows in batches.epoch(0)] if len(share) else []
+
+    def __call__(self) -> Validation:
+        started, model = time.monotonic(), self.forcing.model
+        model.eval()
+        summed, tokens = 0.0, 0
+        with torch.no_grad():
+            for batch in self._batches:
+                summed += self.forcing.loss(model, {key: ids.to(model.device) for key, ids in batch.items()}).item()
+                tokens += int((batch["labels"] != IGNORED_LABEL).sum())
+        sums, counts = zip(*self.team.gather((summed, tokens)), strict=True)
+        translations = self.translate([source for source, _ in self.pairs])
+        score = chrf(translations, [target for _, target in self.pairs])
+        return Validation(sum(sums) / max(sum(counts), 1), score, translations, time.monotonic() - started)
+
+    def translate(self, sources: Sequence[str]) -> list[str]:
+        self.forcing.model.eval()
+        results = self._pipeline.translate(sources[self.team.rank :: self.team.size], self.search)
+        shares = self.team.gather([result.translation for result in results])
+        return [shares[index % self.team.size][index // self.team.size] for index in range(len(sources))]
+
+
+@dataclass
+class BestWeights:
+    """The trainable weights at the few validations with the highest chrF, best first."""
+
+    kept: list[dict[str, Any]] = field(default_factory=list)
+
+    def offer(self, model: Any, step: int, result: Validation) -> None:
+        weights = {name: p.detach().cpu().clone() for name, p in model.named_parameters() if p.requires_grad}
+        room = 3 if sum(tensor.numel() for tensor in weights.values()) <= _MOST_PARAMETERS_TO_AVERAGE else 1
+        self.kept.append({"step": step, "result": vars(result), "weights": weights})
+        self.kept = sorted(self.kept, key=lambda entry: (-entry["result"]["chrf"], -entry["step"]))[:room]
+
+    def restore(self, model: Any, validate: Validator) -> tuple[list[int], Validation]:
+        """Put the best weights into the model, or the kept ones' average if it scores higher. Returns their steps."""
+        best = self.kept[0]
+        if len(self.kept) > 1:
+            _assign(
+                model, {name: torch.stack([e["weights"][name] for e in self.kept]).mean(0) for name in best["weights"]}
+            )
+            averaged = validate()
+            if averaged.chrf > best["result"]["chrf"]:
+                return sorted(entry["step"] for entry in self.kept), averaged
+        _assign(model, best["weights"])
+        return [best["step"]], Validation(**best["result"])
+
+
+@torch.no_grad()
+def _assign(model: Any, weights: Weights) -> None:
+    for name, parameter in model.named_parameters():
+        if name in weights:
+            parameter.copy_(weights[name])

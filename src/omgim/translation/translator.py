@@ -1,0 +1,88 @@
+"""One call to translate."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from omgim.corpus.options import ReadOptions
+from omgim.errors import InputError
+from omgim.models.locating import locate
+from omgim.models.prompting import describe_model
+from omgim.text.glossary import Glossary
+from omgim.translation.backends import open_engine
+from omgim.translation.engine import Search
+from omgim.translation.pipeline import Pipeline, Translation
+
+
+class Translator:
+    """A model with its text pipeline. Make one with `from_pretrained`."""
+
+    def __init__(self, pipeline: Pipeline, source_lang: str, target_lang: str) -> None:
+        self._pipeline = pipeline
+        self.source_lang, self.target_lang = source_lang, target_lang
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        model: str | Path,
+        *,
+        backend: str = "auto",
+        device: str | None = None,
+        revision: str | None = None,
+        glossary: str | Path | Mapping[str, str] | Glossary | None = None,
+        source_lang: str | None = None,
+        target_lang: str | None = None,
+        shortlist: bool = False,
+        protect: bool = True,
+    ) -> "Translator":
+        """Open a run, an adapter, or a Marian or T5 checkpoint, from a folder or the Hub.
+
+        `glossary` is a file or a mapping from terms to their required translations. The languages are needed only
+        for a checkpoint that does not state them. `protect=False` gives the bare model, with no span protection.
+        """
+        folder = locate(model, revision)
+        info = describe_model(folder, source_lang, target_lang)
+        if isinstance(glossary, str | Path):
+            glossary = load_glossary(str(glossary), ReadOptions(info.source_lang, info.target_lang))
+        elif isinstance(glossary, Mapping):
+            glossary = Glossary(glossary.items())
+        engine = open_engine(folder, info, backend, device, shortlist)
+        pipeline = Pipeline(engine, info.source_lang, info.target_lang, glossary, protect=protect)
+        return cls(pipeline, info.source_lang, info.target_lang)
+
+    def translate(
+        self,
+        texts: Iterable[str],
+        *,
+        num_beams: int = 4,
+        max_new_tokens: int | None = None,
+        batch_size: int | None = None,
+    ) -> list[str]:
+        """One translation for each text, in order. A blank text stays blank."""
+        found = self.translate_detailed(
+            texts, num_beams=num_beams, max_new_tokens=max_new_tokens, batch_size=batch_size
+        )
+        return [result.translation for result in found]
+
+    def translate_detailed(
+        self,
+        texts: Iterable[str],
+        *,
+        num_beams: int = 4,
+        n_best: int = 1,
+        max_new_tokens: int | None = None,
+        batch_size: int | None = None,
+    ) -> list[Translation]:
+        """Like `translate`, with each translation's score, flags and, if `n_best` is above 1, alternatives."""
+        if isinstance(texts, str):
+            raise InputError("expected a list of texts, not one string. Write translate([text]).")
+        sizes = {"num_beams": num_beams, "n_best": n_best, "max_new_tokens": max_new_tokens, "batch_size": batch_size}
+        for name, size in sizes.items():
+            if size is not None and size < 1:
+                raise InputError(f"{name} cannot be {size}. Use 1 or more.")
+        return self._pipeline.translate(list(texts), Search(max(num_beams, n_best), n_best, max_new_tokens, batch_size))
+
+
+def load_glossary(spec: str, options: ReadOptions) -> Glossary:
+    from omgim.corpus.reading import iter_pairs
+
+    return Glossary((pair.source, pair.target) for pair in iter_pairs(spec, options, allow_one_column=True))
