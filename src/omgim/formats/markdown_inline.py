@@ -19,7 +19,7 @@ _OPENS_BLOCK = re.compile(
 )
 _HTML_BLOCK = re.compile(r"<[a-zA-Z/!?]")
 # The translator may take emphasis for reStructuredText's, which needs a backslash before a Korean particle.
-_JOINER = re.compile(r"(?:(?<=\w)\*+|`|(?P<after_sign>\*+))(?P<joiner>\\ ?)(?=[\w(])")
+_JOINER = re.compile(r"(?:(?<=\w)\*{1,3}|`|(?P<after_sign>\*{1,3}))(?P<joiner>\\ ?)(?=[\w(])")
 _INLINE_MARKS = "\\`*_[<~"
 
 
@@ -42,7 +42,7 @@ def translate_inline(source: str, drafter: Drafter, is_reference: Callable[[str]
     draft = drafter.recall(source) or stand_ins.translate(hidden, drafter, lambda text: _escape_new(text, hidden))
     if draft.origin == "kept":
         return Draft.kept(source)
-    text = re.sub(r"\s*[\r\n]\s*", " ", draft.text).strip()
+    text = re.sub(r"[\r\n]+", " ", draft.text).strip()
     text = re.sub(r"(?<!\\)\|", r"\\|", text) if in_table else _keep_from_opening_block(text, source)
     if not source.endswith("#"):
         text = re.sub(r"(?<= )#+$", r"\\\g<0>", text)  # or a heading would lose it
@@ -51,7 +51,7 @@ def translate_inline(source: str, drafter: Drafter, is_reference: Callable[[str]
 
 def _escape_new(text: str, source: str) -> str:
     """A mark that the source lacks was made up by the model, and is meant literally if at all."""
-    if not _JOINER.search(source):
+    if "\\" in text and not _JOINER.search(source):
         text = _JOINER.sub(lambda m: m[0].removesuffix(m["joiner"]) + (" " if m["after_sign"] else ""), text)
     for mark in _INLINE_MARKS:
         if mark in text and mark not in source:

@@ -15,7 +15,7 @@ _LIST_MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t]+(?=\S)")
 _WRAP_WIDTHS = range(40, 121)
 # No break inside markup, and none before a character that could open a list, a heading or a cue.
 _BREAK_PLACE = re.compile(
-    r"(`+)[^`]{1,500}\1|<[^<>]{1,500}>|\{[^{}]{1,200}\}|\]\([^()]{1,500}\)|(?P<space>(?<=[^\s\\]) (?=[^\W\d_]))"
+    r"(?<!`)(`++)[^`]{1,500}\1|<[^<>]{1,500}>|\{[^{}]{1,200}\}|\]\([^()]{1,500}\)|(?P<space>(?<=[^\s\\]) (?=[^\W\d_]))"
 )
 
 

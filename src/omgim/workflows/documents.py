@@ -9,9 +9,8 @@ from omgim.errors import InputError
 from omgim.files import whole_file
 from omgim.formats.documents import MODULE_BY_SUFFIX, Document, module_for
 from omgim.formats.drafts import Draft, apply_edits
-from omgim.workflows.drafting import BatchDrafter
+from omgim.workflows.drafting import TEXTS_PER_CALL, BatchDrafter
 
-TEXTS_PER_CALL = 1000  # enough for the engine to sort into full batches, and few enough for progress to show
 _PATH_MISTAKES = (PermissionError, FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from omgim.translation.pipeline import Translation
 
 TranslateTexts = Callable[[list[str]], Sequence["Translation"]]
+TEXTS_PER_CALL = 1000  # enough for the engine to sort into full batches, and few enough for progress to show
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
 

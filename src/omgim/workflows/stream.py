@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from omgim.formats.drafts import Draft
-from omgim.workflows.drafting import BatchDrafter
+from omgim.workflows.drafting import TEXTS_PER_CALL, BatchDrafter
 
 
 def translate_blocks(blocks: Iterable[list[str]], drafter: BatchDrafter) -> Iterator[list[Draft]]:
-    """For each block of lines, one draft a line. A block is answered before the next is read."""
-    for lines in blocks:
+    """One draft a line, in batches. A block of lines is answered before the next is read."""
+    batches = (block[at : at + TEXTS_PER_CALL] for block in blocks for at in range(0, len(block), TEXTS_PER_CALL))
+    for lines in batches:
         with drafter.collecting():
             for line in lines:
                 drafter.translate(line)
