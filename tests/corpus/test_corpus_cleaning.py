@@ -53,6 +53,11 @@ def test_kept(pair):
     assert sift([GOOD, pair])[0] == [GOOD, pair]
 
 
+def test_an_alphabet_with_long_bytes_is_not_taken_for_long_text():
+    pair = ("thank you " * 12, "மிக்க நன்றி ஐயா " * 12)
+    assert sift([pair], "en", "ta")[0] == [pair]
+
+
 def test_copies_are_kept_within_one_language():
     assert sift([("a b c", "a b c")], "en", "en-GB")[0] == [("a b c", "a b c")]
 

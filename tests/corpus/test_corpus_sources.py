@@ -26,7 +26,8 @@ ENGLISH, KOREAN = ("\n".join(side) for side in zip(*PAIRS, strict=True))
         ("a.eng_Latn", "a.kor_Hang", "a"),
         ("a.src", "a.tgt", "a"),
         ("a.en.gz", "a.ko.gz", "a"),
-        ("en.txt", "ko.txt", "."),
+        ("a.en", "a.kr", "a"),
+        ("English.txt", "한국어.txt", "."),
     ],
 )
 def test_aligned_files(save, read, tmp_path, source, target, stem):

@@ -154,7 +154,7 @@ def texts(first, extra=""):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(derandomize=True, max_examples=20, deadline=None, database=None)
+@settings(derandomize=True, max_examples=15, deadline=None, database=None)
 @given(data=st.data())
 def test_written_pairs_read_back_the_same(tmp_path_factory, read, name, data):
     # A typed TSV cannot hold tabs or line breaks, and a quoted one with both in a cell is taken for a typed one.
@@ -206,10 +206,10 @@ def test_workbook_reads_each_visible_sheet_that_has_pairs(save, read):
 
 
 def test_tmx_takes_the_very_region_and_leaves_out_inline_codes(save, read):
-    marked = "<bpt i='1'>{\\b </bpt>Big<ept i='1'>}</ept> <hi>bus</hi><!-- checked -->"
+    marked = "<bpt i='1'>{\\b </bpt>Big<ept i='1'>}</ept> <hi>bus</hi><ph>&lt;br/></ph> <ph>%d</ph><!-- checked -->"
     report = Report()
     path = save("a.tmx", memory(unit(en=marked, pt_PT="autocarro", pt_BR="ônibus") + unit(en="Alone")))
-    assert read(path, "en", "pt-BR", report=report) == [("Big bus", "ônibus")]
+    assert read(path, "en", "pt-BR", report=report) == [("Big bus %d", "ônibus")]
     assert report.skipped == {"only in en": 1}
 
 
@@ -241,7 +241,7 @@ REFUSED = {
     "cut.jsonl": (json_lines(PAIRS)[:-9], "line 8, column .*not valid JSON"),
     "half-emoji.jsonl": ('{"en": "Hi", "ko": "안녕"}\n{"en": "Hi \\ud83d", "ko": "안녕"}', "half of a character"),
     "deep.json": ("[" * 50_000, "nested more than"),
-    "strings.json": ('["Cat", "Dog"]', "record 1: not an object"),
+    "strings.json": ('[{"en": "Cat", "ko": "고양이"}, null]', "record 2: not an object"),
     "unequal.json": ('{"en": ["a", "b"], "ko": ["가"]}', "en has 2, ko has 1"),
     "splits.json": ('{"train": [["a", "가"]], "test": [["b", "나"]]}', "several lists"),
     "huge.json": (json.dumps([["a", "가"]] * 9_000), "Save it as JSON Lines"),

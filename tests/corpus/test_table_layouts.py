@@ -49,6 +49,7 @@ def test_headers(save, read, header):
         ("three-languages.tsv", rows("{de}\t{ko}\t{en}")),
         ("named-three.csv", "No,de,ko,en,source\n" + rows("{n},{de},{ko},{en},web")),
         ("title.csv", "Phrases, 2024\nDraft\n\nen,ko\n" + rows("{en},{ko}\n,")),
+        ("byline.csv", "Phrases,,\nby Kim,2024,\nen,ko,\n" + rows("{en},{ko},")),
         ("title-no-header.tsv", "Phrases\n" + rows("{en}\t{ko}")),
         ("margin.csv", ",,\n,Phrases,\n,,\n,en,ko\n" + rows(",{en},{ko}")),
         ("spaces.csv", "en, ko\n" + rows('{en}, "{ko}" ')),
@@ -65,7 +66,9 @@ def test_layouts(save, read, name, text):
     assert read(save(name, text)) == PAIRS
 
 
-@pytest.mark.parametrize("first", [("English", "영어"), ("source", "소스"), ("No", "아니요"), ("Go.", "가.")])
+@pytest.mark.parametrize(
+    "first", [("English", "영어"), ("source", "소스"), ("No", "아니요"), ("Go.", "가."), ("Telly", "TV")]
+)
 def test_a_first_pair_is_not_taken_for_a_header(save, read, first):
     assert read(save("a.tsv", "\t".join(first) + "\n" + rows("{en}\t{ko}"))) == [first, *PAIRS]
 
@@ -75,7 +78,7 @@ def test_header_flag(save, read):
     assert read(save("b.tsv", rows("{en}\t{ko}")), header="yes") == PAIRS[1:]
 
 
-@pytest.mark.parametrize("text", [rows("{en}\t{de}"), rows("{de}\t{en}"), "Deutsch\tEnglisch\n" + rows("{de}\t{en}")])
+@pytest.mark.parametrize("text", [rows("{en}\t{de}"), rows("{de}\t{en}"), "Deutsch\tDraft\n" + rows("{de}\t{en}")])
 def test_languages_that_share_a_script(save, read, text):
     assert read(save("a.tsv", text), "en", "de") == [(en, de) for (en, _), de in zip(PAIRS, GERMAN, strict=True)]
 
@@ -113,6 +116,11 @@ def test_quoting_flag(save, read):
     assert read(save("a.csv", 'en,ko\n"Hi" I said,안녕\n'), quoting="none") == [('"Hi" I said', "안녕")]
 
 
+def test_a_column_in_another_script_is_pointed_out(save, read, warnings_logged):
+    read(save("a.tsv", rows("{en}\t{de}")))
+    assert "column 2 is read as Korean" in warnings_logged[0]
+
+
 def test_a_stray_tab_is_pointed_out(save, read, warnings_logged):
     read(save("a.tsv", "en\tko\nA cat\t고양이\t한 마리\n"))
     assert "first on line 2" in warnings_logged[0]
@@ -122,6 +130,9 @@ def test_a_stray_tab_is_pointed_out(save, read, warnings_logged):
     ("text", "pairs"),
     [
         ("API\nPython, the language\n", [("API", ""), ("Python, the language", "")]),
+        ("input\nAPI\n", [("input", ""), ("API", "")]),
+        ("index\tIndex DB\nfile\t파일\n", [("index", "Index DB"), ("file", "파일")]),
+        ("Django\t\tkeep as is\nAPI\t\tkeep\n", [("Django", ""), ("API", "")]),
         ("term\nAPI\n", [("API", "")]),
         ("Django\ntuple\t튜플\nGIL\tGIL\n", [("Django", ""), ("tuple", "튜플"), ("GIL", "GIL")]),
         ("World Wide Web\tWWW\nlist\t리스트\n", [("World Wide Web", "WWW"), ("list", "리스트")]),
@@ -147,6 +158,7 @@ def test_glossaries(save, read, text, pairs):
         ("a.tsv", "en\tko\n" + rows("{ko}\t{en}"), {}, "--source_column 2 --target_column 1"),
         ("a.tsv", "en\tKorean\nHi\t안녕\n", {"target_column": "Koraen"}, "Did you mean Korean"),
         ("a.tsv", "en\tko\nHi\t안녕\n", {"source_column": "1", "target_column": "en"}, "the same column"),
+        ("a.csv", "Yes, sir,네\nHi,안녕\nBye,잘 가\n", {}, "line 1: has 3 cells"),
         ("a.csv", "en,ko\nHi,안녕\nYes, sir,네\n", {}, "line 3: has 3 cells"),
         ("a.csv", 'en,ko\n"Hi,안녕\nBye,잘 가\n', {}, "line 2.*--quoting none"),
         ("a.csv", "en,ko\nHi,안녕\n", {"quoting": "maybe"}, "Choose from"),

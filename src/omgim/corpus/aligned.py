@@ -8,20 +8,20 @@ from pathlib import Path
 
 from omgim.corpus.columns import NoPairsError
 from omgim.corpus.content import Column, are_swapped
+from omgim.corpus.headers import SOURCE, TARGET, strength
 from omgim.corpus.options import ReadOptions
 from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
 from omgim.formats.table import SAMPLE_ROWS
-from omgim.text.languages import closeness, english_name
+from omgim.text.languages import english_name
 from omgim.text.normalize import normalize
 
-# train.en, train.en-US.txt, train_en.txt, en.txt and train.src, each perhaps gzipped
+# train.en, train.en-US.txt, train_en.txt, English.txt and train.src, each perhaps gzipped
 _ENDING = re.compile(r"(?:\.txt)?(?:\.gz)?$", re.IGNORECASE)
 _TAGGED_NAMES = (
     re.compile(r"(?:(?P<stem>.*)[._-])?(?P<tag>[A-Za-z]{2,3}[-_](?:[A-Z]{2}|[A-Z][a-z]{3}))"),
-    re.compile(r"(?:(?P<stem>.*)[._-])?(?P<tag>[A-Za-z]{2,6})"),
+    re.compile(r"(?:(?P<stem>.*)[._-])?(?P<tag>[^\W\d_]{2,})"),
 )
-_ROLE_TAGS = (("src", "source"), ("tgt", "trg", "target"))
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ def find_aligned(files: Iterable[Path], options: ReadOptions) -> list[AlignedFil
     """The files that differ only in the language they are named after."""
     sides: dict[Path, tuple[list[Path], list[Path]]] = {}
     for file in files:
-        for side in (0, 1):
-            if stem := stem_of(file, side, options):
+        for side in (SOURCE, TARGET):
+            if stem := _stem_of(file, side, options):
                 sides.setdefault(stem, ([], []))[side].append(file)
     found = []
     for stem, (sources, targets) in sides.items():
@@ -47,12 +47,11 @@ def find_aligned(files: Iterable[Path], options: ReadOptions) -> list[AlignedFil
     return found
 
 
-def stem_of(file: Path, side: int, options: ReadOptions) -> Path | None:
+def _stem_of(file: Path, side: int, options: ReadOptions) -> Path | None:
     """The path without its language, if the file is named after that side's."""
-    lang = (options.source_lang, options.target_lang)[side]
     for pattern in _TAGGED_NAMES:
         match = pattern.fullmatch(_ENDING.sub("", normalize(file.name), count=1))
-        if match and (match["tag"].lower() in _ROLE_TAGS[side] or closeness(match["tag"], lang)):
+        if match and strength(match["tag"], side, options.languages):
             return file.parent / (match["stem"] or "")
     return None
 
@@ -73,7 +72,7 @@ def read_aligned(files: AlignedFiles, options: ReadOptions) -> Iterator[tuple[st
     if not source_used and not target_used:
         raise NoPairsError(f"{files.source} and {files.target} are empty. Put one sentence on each line.")
     samples = [Column(list(islice(file.lines(), SAMPLE_ROWS))) for file in (source, target)]
-    if are_swapped(samples[0], samples[1], (options.source_lang, options.target_lang)):
+    if are_swapped(samples[0], samples[1], options.languages):
         raise InputError(
             f"{files.source} holds {english_name(options.target_lang)} and {files.target} holds "
             f"{english_name(options.source_lang)}. Swap the names of the files, or --source_lang and --target_lang."

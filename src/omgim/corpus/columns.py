@@ -1,5 +1,6 @@
 """Choosing a table's source and target columns: by flag, then by name, then by what their cells hold."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -11,6 +12,8 @@ from omgim.corpus.options import ReadOptions
 from omgim.corpus.report import some_of
 from omgim.errors import InputError, did_you_mean
 from omgim.text.languages import english_name
+
+log = logging.getLogger(__name__)
 
 _FLAGS = ("--source_column", "--target_column")
 _MOST_CANDIDATES = 30  # columns weighed for one side
@@ -44,12 +47,15 @@ class _Chooser:
         self.has_header = bool(names)
         self.names = [*(cell.strip() for cell in names), *[""] * (width - len(names))]
         self.columns = [Column([row[index] for row in rows if index < len(row)]) for index in range(width)]
-        self.languages = (options.source_lang, options.target_lang)
+        self.languages = options.languages
         self.asked = (options.source_column, options.target_column)
 
     def choose(self, allow_one_column: bool) -> Columns:
         named = [self._asked_for(side) or self._named(side) for side in (SOURCE, TARGET)]
         sources, targets = (found or self._unnamed(side) for side, found in enumerate(named))
+        if allow_one_column and sources and not self.has_header and not any(self.asked):
+            # A glossary's second column may be all Latin or all empty, and its notes must not take that place.
+            sources = targets = [index for index in (sources[0], sources[0] + 1) if index in sources]
         choices = [(source, target) for source, target in product(sources, targets) if source != target]
         if all(self.asked) and not choices:
             raise InputError(f"{self.name}: {' and '.join(_FLAGS)} name the same column. Change one of them.")
@@ -58,7 +64,13 @@ class _Chooser:
                 return Columns(sources[0], None, f"{self.languages[SOURCE]} from {self._label(sources[0])}")
             raise self._missing(TARGET if sources else SOURCE)
         source, target = self._check_direction(self._narrow(choices))
-        sides = zip(self.languages, (source, target), strict=True)
+        sides = list(zip(self.languages, (source, target), strict=True))
+        for (lang, index), was_named in zip(sides, named, strict=True):
+            if not was_named and not allow_one_column and self.columns[index].script_fit(lang) == 0:
+                log.warning(
+                    f"{self.name}: {self._label(index)} is read as {english_name(lang)} but is not in its script. "
+                    "Check --source_lang and --target_lang."
+                )
         return Columns(source, target, ", ".join(f"{lang} from {self._label(index)}" for lang, index in sides))
 
     def _asked_for(self, side: int) -> list[int]:
@@ -97,7 +109,7 @@ class _Chooser:
         ]
         worded = [index for index in free if self.columns[index].has_words]
         if len(free) <= 2 and not self.has_header:
-            return free if worded else []  # numbers and codes may be pairs too
+            return free  # numbers and codes may be pairs too
         if any(name and headers.names_a_language(name) for name in self.names):
             worded = [index for index in worded if self.columns[index].script_fit(self.languages[side]) > 0]
         return worded[:_MOST_CANDIDATES]

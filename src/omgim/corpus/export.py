@@ -22,7 +22,7 @@ def json_line(record: dict[str, Any]) -> bytes:
 
 
 def write_pairs(pairs: Iterable[Pair], options: ReadOptions, stream: IO[bytes]) -> None:
-    languages = (options.source_lang, options.target_lang)
+    languages = options.languages
     source, target = ("source", "target") if languages[0] == languages[1] else languages
     for pair in pairs:
         stream.write(json_line({"translation": {source: pair.source, target: pair.target}}))

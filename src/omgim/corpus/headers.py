@@ -52,8 +52,8 @@ def strength(name: str, side: int, languages: tuple[str, str]) -> int:
     return BY_ROLE if words <= _ROLES[side] else 0
 
 
-def names_a_side(name: str, languages: tuple[str, str]) -> bool:
-    return any(strength(name, side, languages) for side in (SOURCE, TARGET))
+def names_a_side(name: str, languages: tuple[str, str], at_least: int = BY_ROLE) -> bool:
+    return any(strength(name, side, languages) >= at_least for side in (SOURCE, TARGET))
 
 
 def is_bookkeeping(name: str) -> bool:

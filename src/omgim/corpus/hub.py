@@ -94,7 +94,7 @@ def _first_line(error: Exception) -> str:
 
 
 def _choose_config(name: str, configs: list[str], options: ReadOptions) -> str:
-    languages = (options.source_lang, options.target_lang)
+    languages = options.languages
     usual = [joint.join(order) for order in (languages, languages[::-1]) for joint in "-_"]
     chosen = [config for config in (*usual, "default") if config in configs] or configs
     if chosen is configs and len(configs) != 1:

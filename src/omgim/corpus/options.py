@@ -19,6 +19,10 @@ class ReadOptions:
     header: str = "auto"
     default_split: str = "train"  # of a Hub or saved dataset whose spec names none
 
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.source_lang, self.target_lang
+
     def __post_init__(self) -> None:
         for name, choices in (("quoting", QUOTING_CHOICES), ("header", HEADER_CHOICES)):
             if getattr(self, name) not in choices:

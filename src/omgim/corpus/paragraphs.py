@@ -7,7 +7,7 @@ from math import sqrt
 
 from omgim.text.sentences import sentence_ranges
 
-# Lengths are in UTF-8 bytes, which even out the scripts: a Hangul syllable takes three and is worth three letters.
+_DENSE_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")  # kana, Han and Hangul
 _MAX_LENGTH_RATIO = 3
 _LENGTH_ALLOWANCE = 15  # so that "OK" may become a phrase
 
@@ -20,8 +20,13 @@ _WORST_STEP = 6.0
 _ANCHOR = re.compile(r"\w{2,}|\d", re.ASCII)
 
 
+def _length(text: str) -> int:
+    """A character of a dense script says about as much as three letters, and takes three bytes."""
+    return len(text.encode()) if _DENSE_SCRIPT.search(text) else len(text)
+
+
 def differ_in_length(source: str, target: str) -> bool:
-    shorter, longer = sorted((len(source.encode()), len(target.encode())))
+    shorter, longer = sorted((_length(source), _length(target)))
     return longer > _MAX_LENGTH_RATIO * (shorter + _LENGTH_ALLOWANCE)
 
 
@@ -56,10 +61,10 @@ def _align(sources: list[str], targets: list[str]) -> list[tuple[int, int]]:
     if max(len(sources), len(targets)) > _MOST_SENTENCES or abs(len(sources) - len(targets)) > _MOST_MERGES:
         return []
     shared = set(_ANCHOR.findall(" ".join(sources))) & set(_ANCHOR.findall(" ".join(targets)))
-    ratio = len("".join(sources).encode()) / len("".join(targets).encode())
+    ratio = _length("".join(sources)) / _length("".join(targets))
 
     def cost(source: str, target: str) -> float:
-        lengths = len(source.encode()), len(target.encode()) * ratio
+        lengths = _length(source), _length(target) * ratio
         strays = shared & (set(_ANCHOR.findall(source)) ^ set(_ANCHOR.findall(target)))
         return abs(lengths[0] - lengths[1]) / sqrt(sum(lengths)) + len(strays)
 

@@ -137,7 +137,7 @@ class _Reader:
     def _is_column_name(self, name: str) -> bool:
         options = self.options
         asked = (options.source_column, options.target_column)
-        return name in asked or headers.names_a_side(name, (options.source_lang, options.target_lang))
+        return name in asked or headers.names_a_side(name, options.languages)
 
     def _pairs(self, name: str, layout: str, rows: Iterable[tuple[str, str, int]]) -> Iterator[Pair]:
         name = name.encode("utf-8", "backslashreplace").decode()  # a file's name need not be valid text

@@ -66,7 +66,7 @@ def _on_one_line(text: str) -> str:
 
 class _Rules:
     def __init__(self, options: ReadOptions) -> None:
-        languages = (options.source_lang, options.target_lang)
+        languages = options.languages
         self.copies_are_wrong = primary_language(languages[0]) != primary_language(languages[1])
         self.letters = [script_letters(lang) for lang in languages]
         self.seen: set[int] = set()

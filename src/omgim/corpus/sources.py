@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from omgim.corpus.aligned import AlignedFiles, find_aligned, stem_of
+from omgim.corpus.aligned import AlignedFiles, find_aligned
 from omgim.corpus.hub import HubDataset, SavedDataset, is_saved_dataset
 from omgim.corpus.options import ReadOptions
 from omgim.corpus.report import Report, some_of
@@ -42,7 +42,7 @@ def find_sources(spec: str, options: ReadOptions, report: Report) -> list[Source
         return [SavedDataset(path)] if is_saved_dataset(path) else _in_folder(path, options, report)
     if path.exists() and not path.is_file():
         raise InputError(f"{spec}: a pipe or device cannot be read twice, as a corpus is. Save it to a file first.")
-    if path.is_file() and format_of(path) and not any(stem_of(path, side, options) for side in (0, 1)):
+    if path.is_file() and format_of(path) and plain_name(path).suffix.lower() != ".txt":
         return [path]
     neighbours = sorted(file for file in path.parent.iterdir() if file.is_file()) if path.parent.is_dir() else []
     stem = path.parent / normalize(path.name).rstrip("._-")

@@ -19,6 +19,7 @@ from omgim.text.languages import script_share
 log = logging.getLogger(__name__)
 
 _MOST_TITLE_ROWS = 20
+_LIST_HEADINGS = ("term", "terms", "용어", "원문")
 
 
 def read_table(
@@ -77,7 +78,7 @@ def _find_top(sample: list[Row], options: ReadOptions, is_glossary: bool) -> tup
     rows = [cells for _, cells in sample]
     if options.header != "no":
         for index, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
-            if _names_both_sides(cells, options) and (index == 0 or _may_be_titles(sample, index)):
+            if _names_both_sides(cells, options) and (index == 0 or _may_be_titles(sample, index, options)):
                 return index, True
     # In a glossary, a term that stands alone is one to leave untranslated.
     titles = 0 if is_glossary and options.header != "yes" else _count_titles(sample)
@@ -90,11 +91,16 @@ def _filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def _may_be_titles(sample: list[Row], count: int) -> bool:
-    """Rows that are narrower than the header, or set apart from it. Others are pairs, as in two files joined."""
+def _may_be_titles(sample: list[Row], count: int, options: ReadOptions) -> bool:
+    """Rows set apart from the header, or unlike pairs. Others are pairs, as in two files joined."""
     header_line, header = sample[count]
-    set_apart = header_line > sample[count - 1][0] + 1
-    return set_apart or all(len(_filled(cells)) < len(_filled(header)) for _, cells in sample[:count])
+    if header_line > sample[count - 1][0] + 1:
+        return True
+    return not all(
+        len(_filled(cells)) >= len(_filled(header))
+        and all(script_share(" ".join(cells), lang) != 0 for lang in options.languages)
+        for _, cells in sample[:count]
+    )
 
 
 def _count_titles(sample: list[Row]) -> int:
@@ -107,7 +113,7 @@ def _count_titles(sample: list[Row]) -> int:
 
 
 def _names_both_sides(cells: list[str], options: ReadOptions) -> bool:
-    languages = (options.source_lang, options.target_lang)
+    languages = options.languages
     found = []
     for side, asked in enumerate((options.source_column, options.target_column)):
         if asked and not asked.isdecimal() and headers.plain(asked) in map(headers.plain, cells):
@@ -118,21 +124,23 @@ def _names_both_sides(cells: list[str], options: ReadOptions) -> bool:
 
 def _is_odd_header(first: list[str], rest: list[list[str]], options: ReadOptions, is_glossary: bool) -> bool:
     """A header that does not name both sides. `English, 영어` and `source, 소스` are pairs, not headers."""
-    languages = (options.source_lang, options.target_lang)
     cells = _filled(first)
     if any(len(cell.split()) > 4 or cell[-1] in "?!" or (cell[-1] == "." and len(cell) > 3) for cell in cells):
         return False
-    telling = [cell for cell in cells if headers.names_a_side(cell, languages) or headers.is_bookkeeping(cell)]
+    ours = [cell for cell in cells if headers.names_a_side(cell, options.languages, at_least=headers.BY_LANGUAGE)]
     if len(cells) == 1:
-        return headers.strength(cells[0], SOURCE, languages) >= headers.BY_ROLE
-    if len({headers.plain(cell) for cell in cells}) == 1:
+        return bool(ours) or headers.plain(cells[0]) in _LIST_HEADINGS
+    if len(set(map(headers.plain, cells))) == 1:
         return False
-    spoken = [cell for cell in cells if headers.names_a_language(cell)]
-    if len(spoken) > 1 and len({script_share(cell, "en") for cell in spoken}) == 1:
+    in_one_script = len({script_share(cell, "en") for cell in cells}) == 1
+    if in_one_script and (len(ours) == 1 or sum(map(headers.names_a_language, cells)) > 1):
         return True
-    if is_glossary:
-        return bool(telling) and (len(telling) > 2 or _breaks_with_its_columns(first, rest, languages))
-    return _breaks_with_its_columns(first, rest, languages) or (len(cells) > 2 and len(telling) > 1)
+    telling = sum(headers.names_a_side(cell, options.languages) or headers.is_bookkeeping(cell) for cell in cells)
+    if len(cells) > 2 and telling > 1:
+        return True
+    if is_glossary and not ours and telling < 2:
+        return False
+    return bool(rest) and len(first) <= max(map(len, rest)) and _breaks_with_its_columns(first, rest, options.languages)
 
 
 def _breaks_with_its_columns(first: list[str], rest: list[list[str]], languages: tuple[str, str]) -> bool:
@@ -143,7 +151,7 @@ def _breaks_with_its_columns(first: list[str], rest: list[list[str]], languages:
             continue
         if not below.has_words:
             return True
-        for lang in languages:
+        for lang in () if cell.isupper() else languages:  # an acronym is at home in any script
             in_script = sum(bool(script_share(text, lang)) for text in below.cells) / len(below.cells)
             if script_share(cell, lang) == 0 and in_script >= 0.9 and below.script_fit(lang) > 0.5:
                 return True

@@ -47,7 +47,7 @@ def _find_separator(head: list[str], suffix: str, allow_one_column: bool) -> str
     if regularity[_TAB] > 0:  # sentences hold commas and semicolons, but no tabs
         return _TAB
     # A list of single terms or sentences must not be cut at its commas.
-    needed = 0.9 if allow_one_column or suffix != ".tsv" else 0.6
+    needed = 0.6 if allow_one_column or suffix == ".tsv" else 0.9
     return best if regularity[best] >= needed and len(lines) > 1 else _TAB
 
 

@@ -69,7 +69,7 @@ def _find_half_character(text: str) -> re.Match[str] | None:
 
 def _records(document: Any, path: Path, is_column_name: Callable[[str], bool]) -> list[Any]:
     if isinstance(document, list):
-        return document
+        return [[item] if isinstance(item, str) else item for item in document]
     if not isinstance(document, dict):
         return [document]
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}

@@ -15,7 +15,7 @@ from omgim.formats.packing import open_bytes
 from omgim.text.languages import closeness, primary_language
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")
+_FORMATTING = ("bpt", "ept", "it", "ut")
 
 
 def read_pairs(
@@ -45,11 +45,13 @@ def _segment(variant: Any) -> str:
 
 
 def _text(element: Any) -> str:
-    """The words of a segment. Its inline codes describe the original's formatting and are left out."""
+    """The words of a segment, without formatting codes. A placeholder for a field, such as `%s`, is kept."""
     parts = [element.text or ""]
     for child in element:
-        if isinstance(child.tag, str) and etree.QName(child).localname not in _NATIVE_CODE:
-            parts.append(_text(child))
+        if isinstance(child.tag, str):  # not a comment
+            name, text = etree.QName(child).localname, _text(child)
+            is_formatting = name in _FORMATTING or (name == "ph" and text.startswith(("<", "{\\")))
+            parts.append("" if is_formatting else text)
         parts.append(child.tail or "")
     return "".join(parts)
 
