@@ -163,6 +163,8 @@ def test_raw_text_is_tried_when_masks_fail():
         ("Save it as %s.", "그것을 저장.", "그것을 저장 %s."),
         ("Save %s as %d.", "⟦C1⟧ 그리고 ⟦C1⟧ 저장.", "%s 그리고 %d 저장."),
         ("Save %s now.", "⟦C1⟧ 지금 ⟦N4⟧ 저장 %.", "%s 지금 저장."),
+        ("Save %s now.", "⟦C1⟧를 지금 ⟦C1⟧를 저장.", "%s을(를) 지금 저장."),
+        ("%s is **on** now.", "⟦C1⟧는 켜짐 상태.", "%s은(는) **켜짐** 상태."),
         ("Save it now.", "지금 ``it`` 저장*.", "지금 저장."),
         ("Use ``None`` now.", "지금 None 사용.", "지금 ``None`` 사용."),
         ("See <b>the big</b> one.", "⟦P1⟧ 그 큰 것을 봄.", "<b>그 큰</b> 것을 봄."),

@@ -3,6 +3,7 @@
 import re
 
 from omgim.text.masks import MASK, SPLIT_AT_MASKS, closer_of, has_words, is_closer, is_opener, opener_of
+from omgim.text.particles import PARTICLE
 from omgim.text.protection import Protected, family_of
 from omgim.text.spans import Span, find_spans
 
@@ -10,6 +11,7 @@ _EMPTY_PAIR = re.compile(r"(⟦([A-Z]\d+)⟧)\s*(⟦/\2⟧)")
 _MARKUP_SIGN = re.compile(r"[`*\\{}<>|%&⟦⟧]")
 _ITEM = re.compile(rf"{MASK.pattern}|\s+|[.,:;!?。，、()\"“”]|[^\s.,:;!?。，、()\"“”⟦]+")
 _CLEANING_PASSES = 2  # deleting a sign can join its neighbours into new markup
+_FIRST_WORD = re.compile(r"^\w+")
 _SPACES = re.compile(r"  +| (?=[.,](?: |$))")
 
 
@@ -109,6 +111,8 @@ def _without_inventions(protected: Protected, masked: str) -> str:
         if index % 2:
             if part in seen or part not in protected.spans:
                 parts[index] = "" if is_opener(part) or is_closer(part) else take_missing(part[1] + "CWN")
+                if not parts[index] and not is_closer(part) and PARTICLE.match(parts[index + 1]):
+                    parts[index + 1] = _FIRST_WORD.sub("", parts[index + 1])
             seen.add(part)
             continue
         invented = {span.start for span in _invented(protected, part)}
@@ -154,7 +158,8 @@ def _put_pair_back(protected: Protected, opener: str, items: list[str], anchor: 
     """Wrap as many words as the source wraps, from where the model began or ended the pair or the source has it."""
     inside = protected.masked_inside(opener)
     free = _outside_pairs(items)
-    words = [index for index in free if items[index][:1] != "⟦" and has_words(items[index])]
+    # What is glued to a mask is its particle or ending, not a word.
+    words = [i for i in free if has_words(items[i]) and not (i and items[i - 1][:1] == "⟦")]
     place = anchor if anchor >= 0 else _place_like_source(protected, opener, items)
     copied = [index for index in words if items[index] == inside.strip()]
     # A lost word in single stars is most often an argument's name, which is better copied than guessed at.
