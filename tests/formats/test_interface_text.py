@@ -19,6 +19,7 @@ def translate(render):
         ("&File", "File", "파일", "ko", "파일(&F)"),
         ("E&xit", "Exit", "끝내기", "ko", "끝내기(&X)"),
         ("Save &As...\tCtrl+S", "Save As...", "다른 이름으로...", "ko", "다른 이름으로(&A)...\tCtrl+S"),
+        ("&Open…", "Open…", "엽니다.", "ko", "엽니다(&O)…"),
         ("&Cut && Paste", "Cut & Paste", "자르기 & 붙이기", "ko", "자르기 && 붙이기(&C)"),
         ("&Save %s", "Save %s", "%s sichern", "de", "%s &sichern"),
         ("&File:", "File:", "Datei:", "de", "Datei(&F):"),

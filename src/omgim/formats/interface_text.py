@@ -16,6 +16,7 @@ _FRAMEWORK_SYNTAX = re.compile(
     r"|\$\w+\$|\$\d\b"  # browser extensions
     r"|%L?\d\d?(?![\w$.])|%\{\w+\}|%(?:\d\$)?@"  # Qt, Ruby and Apple
 )
+_ELLIPSIS = re.compile(r"(?:\.\.\.|…)$")
 _SHORTCUT = re.compile(r"\t(?:(?:Ctrl|Alt|Shift|Cmd)[-+]\S+|F\d\d?|Del|Ins|Esc|Enter)$")
 
 
@@ -28,7 +29,15 @@ def draft_message(message: str, markers: str, drafter: Drafter) -> Draft:
     if is_code(message if len(markers) < 2 else message.replace("_", "", 1)):
         return Draft.kept(message)
     words = _SHORTCUT.sub("", message)
-    translate = partial(translate_hiding, markup=_FRAMEWORK_SYNTAX, drafter=drafter)
+    translate = partial(_translate_words, drafter=drafter)
     translate_line = partial(translate_label, markers=markers, target_lang=drafter.target_lang, translate=translate)
     edits = [edit for lines in paragraphs(words) for edit in line_edits(words, lines, translate_line)]
     return Draft.joined(message, apply_edits(message, edits), [edit.draft for edit in edits if edit.draft])
+
+
+def _translate_words(words: str, drafter: Drafter) -> Draft:
+    """A final ellipsis tells the user that a dialog or a wait follows, and models tend to drop it."""
+    draft = translate_hiding(words, _FRAMEWORK_SYNTAX, drafter)
+    if draft.origin == "model" and (ellipsis := _ELLIPSIS.search(words)):
+        return draft.saying(draft.text.rstrip(".…。 ") + ellipsis[0])
+    return draft
