@@ -1,13 +1,14 @@
 """Setting this process up for training on a CPU. It runs before torch is imported, which reads these settings."""
 
 import ctypes
-import math
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from omgim.cores import usable_cores
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -27,16 +28,6 @@ def command_start_time() -> float:
     return (_launcher() or psutil.Process()).create_time()
 
 
-def usable_cores() -> int:
-    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
-    if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    with suppress(OSError, ValueError):  # a container's quota; "max" where there is none
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, math.ceil(quota / period))
-    return cores
-
-
 def _threads_the_user_set() -> str | None:
     launcher = _launcher()
     # A launcher sets OMP_NUM_THREADS=1 unasked, so look at what it was given instead.
@@ -50,8 +41,6 @@ def tune_process() -> None:
     share = max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
     threads = _threads_the_user_set() or str(share)
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = threads
-    # oneDNN compiles a kernel for each matrix shape, and length-sorted batches have more than it keeps by default.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
     if sys.platform == "linux":
         if os.environ.get("MASTER_ADDR") in ("127.0.0.1", "localhost"):
             os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")

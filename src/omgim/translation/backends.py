@@ -1,17 +1,42 @@
 """Choosing and opening the engine for a model folder."""
 
+import logging
+import re
 from pathlib import Path
 
 from omgim.errors import InputError
-from omgim.run import RunInfo
-from omgim.translation.engine import Engine
+from omgim.run import EXPORT_FOLDER, RunInfo
+from omgim.translation.engine import Engine, Search
+from omgim.translation.manifest import SHORTLIST_FILE, Manifest, fingerprints
+
+log = logging.getLogger(__name__)
 
 BACKENDS = ("auto", "transformers", "ctranslate2")
+_DEVICE = re.compile(r"(cpu|cuda)(?::(\d+))?")
+
+
+class _UnusableExportError(Exception):
+    """Says why, in words that go before the remedy."""
 
 
 def open_engine(folder: Path, info: RunInfo, backend: str, device: str | None, shortlist: bool) -> Engine:
     if backend not in BACKENDS:
         raise InputError(f"there is no backend {backend!r}. Choose from {', '.join(BACKENDS)}.")
+    if backend == "transformers" and shortlist:
+        raise InputError("only the ctranslate2 backend has a shortlist. Remove --shortlist or --backend.")
+    insists = backend == "ctranslate2" or shortlist
+    if insists or (backend == "auto" and (folder / EXPORT_FOLDER).exists()):
+        try:
+            if engine := _open_export(folder, info, device, shortlist):
+                return engine
+        except _UnusableExportError as reason:
+            remedy = f"Run `omgim export --model {folder}`"
+            if insists:
+                raise InputError(f"{folder}: {reason}. {remedy}.") from None
+            log.warning(f"{folder}: {reason}, so the slower transformers backend is used. {remedy}.")
+        else:
+            if insists:
+                raise InputError(f"the ctranslate2 backend cannot use --device {device} here. Use cpu.")
     from omgim.models.loading import choose_device, load_model, load_tokenizer
     from omgim.translation.transformers_engine import TransformersEngine
 
@@ -19,3 +44,44 @@ def open_engine(folder: Path, info: RunInfo, backend: str, device: str | None, s
     return TransformersEngine(
         load_model(folder).to(chosen), load_tokenizer(folder), info.source_prefix, info.knows_masks
     )
+
+
+def _open_export(folder: Path, info: RunInfo, device: str | None, shortlist: bool) -> Engine | None:
+    """None where CTranslate2 cannot use the device."""
+    export, manifest = folder / EXPORT_FOLDER, _current_manifest(folder)
+    if shortlist and not (export / SHORTLIST_FILE).is_file():
+        raise InputError(f"{folder} has no shortlist; only a training run can learn one. Remove --shortlist.")
+    from omgim.translation.ctranslate2_engine import CTranslate2Engine
+
+    for place in _places_to_try(device):
+        try:
+            engine = CTranslate2Engine(export, manifest, info, place, shortlist)
+            if place[0] == "cuda":  # its libraries are looked for only at first use
+                engine.generate(["a"], Search(num_beams=1, max_new_tokens=1))
+        except Exception as error:  # the tokenizers library raises plain exceptions
+            if place[0] == "cpu":
+                reason = str(error).strip().partition("\n")[0]
+                raise _UnusableExportError(f"its export cannot be loaded ({reason})") from None
+        else:
+            return engine
+    return None
+
+
+def _current_manifest(folder: Path) -> Manifest:
+    if not (folder / EXPORT_FOLDER).exists():
+        raise _UnusableExportError("it has not been exported for the ctranslate2 backend")
+    manifest = Manifest.load(folder / EXPORT_FOLDER)
+    if manifest is None:
+        raise _UnusableExportError("its export is damaged, or was not made by this version of omgim")
+    if changed := [part for part, now in fingerprints(folder).items() if manifest.made_from.get(part) != now]:
+        raise _UnusableExportError(f"its export is stale, as the {' and '.join(changed)} changed")
+    return manifest
+
+
+def _places_to_try(device: str | None) -> list[tuple[str, int]]:
+    if device in (None, "auto"):
+        from ctranslate2 import get_cuda_device_count
+
+        return [("cuda", 0), ("cpu", 0)] if get_cuda_device_count() else [("cpu", 0)]
+    named = _DEVICE.fullmatch(str(device))
+    return [(named[1], int(named[2] or 0) if named[1] == "cuda" else 0)] if named else []

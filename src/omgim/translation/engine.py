@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+LONGEST_SOURCE = 200  # tokens; small models are trained on sentences and drift on anything longer
+
 
 @dataclass(frozen=True)
 class Search:

@@ -7,9 +7,8 @@ import torch
 from torch import Tensor
 from transformers import LogitsProcessor, LogitsProcessorList
 
-from omgim.translation.engine import Hypothesis, Search
+from omgim.translation.engine import LONGEST_SOURCE, Hypothesis, Search
 
-_LONGEST_SOURCE = 200  # tokens; small models are trained on sentences and drift on anything longer
 _BATCH_TOKENS = 4096  # source tokens times beams
 _KEPT_SCORES = 60_000_000  # beam search holds every step's scores in order to report the last
 
@@ -40,7 +39,7 @@ class TransformersEngine:
         positions = getattr(model.config, "max_position_embeddings", 512)
         self.longest_output = positions - 2
         self._overhead = len(self.encode([""])[0])
-        self.max_source_tokens = min(_LONGEST_SOURCE, positions - self._overhead)
+        self.max_source_tokens = min(LONGEST_SOURCE, positions - self._overhead)
 
     def encode(self, sources: Sequence[str]) -> list[list[int]]:
         return self.tokenizer([self.source_prefix + source for source in sources])["input_ids"] if sources else []

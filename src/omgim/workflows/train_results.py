@@ -18,6 +18,7 @@ from omgim.training.run_folder import CURVE_FILE, RunFolder
 from omgim.training.steering import Steering
 from omgim.training.trainer import Trainer
 from omgim.translation.translator import Translator
+from omgim.workflows.export import export_trained
 from omgim.workflows.score import TextPair, score_model, score_pairs
 from omgim.workflows.train_data import TrainingData
 
@@ -72,7 +73,7 @@ def conclude(trainer: Trainer, data: TrainingData, folder: RunFolder) -> Outcome
     info.save(results)
     _write_pairs(results / VALID_FILE, corpora["valid"], info)
     if config.export:
-        _export(trainer, corpora["valid"], validation.translations)
+        export_trained(trainer, corpora["valid"], validation.translations)
 
     scores = {}
     if record.before:
@@ -91,10 +92,6 @@ def conclude(trainer: Trainer, data: TrainingData, folder: RunFolder) -> Outcome
     rows = range(0, len(outputs["valid"]), max(1, len(outputs["valid"]) // _SAMPLES))[:_SAMPLES]
     samples = [(corpora["valid"][row][0], outputs["valid"][row], corpora["valid"][row][1]) for row in rows]
     return Outcome(folder.path, info, samples)
-
-
-def _export(trainer: Trainer, pairs: list[TextPair], generated: list[str]) -> None:
-    pass
 
 
 def _beside_base(after: list[str], before: list[str], pairs: list[TextPair], target_lang: str) -> dict[str, Any]:

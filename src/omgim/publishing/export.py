@@ -1,0 +1,97 @@
+"""Writing a model's export, and keeping it only if it translates as `generate()` does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from omgim.errors import OmgimError
+from omgim.evaluation.scores import chrf
+from omgim.files import whole_folder
+from omgim.publishing.export_specs import model_spec
+from omgim.run import EXPORT_FOLDER, RunInfo
+from omgim.translation.ctranslate2_engine import CTranslate2Engine
+from omgim.translation.engine import Search
+from omgim.translation.manifest import SHORTLIST_FILE, Manifest, fingerprints
+from omgim.translation.pipeline import Pipeline
+
+_MOST_CHRF_LOST = 2.0
+_LEAST_LIKENESS = 50.0
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Sentences, and what the pipeline made of them through `generate()`, with no second tries."""
+
+    sources: Sequence[str]
+    references: Sequence[str] | None
+    generated: Sequence[str]
+    search: Search
+
+
+@dataclass(frozen=True)
+class Agreement:
+    sentences: int
+    identical: int
+    likeness: float  # the chrF of the export's translations, taking those of generate() as the references
+    chrf: tuple[float, float] | None  # of generate() and of the export, where there are references
+
+    @property
+    def is_close(self) -> bool:
+        """Rounding to 8 bits changes a word in many sentences, so those that differ are judged by their scores."""
+        lost = self.chrf[0] - self.chrf[1] if self.chrf else 0.0
+        return 2 * self.identical >= self.sentences or (lost <= _MOST_CHRF_LOST and self.likeness >= _LEAST_LIKENESS)
+
+    def __str__(self) -> str:
+        same = f"{self.identical:,} of {self.sentences:,} translations are the same as generate()'s"
+        if self.chrf is None:
+            return f"{same}; chrF {self.likeness:.1f} against them"
+        return f"{same}; chrF {self.chrf[0]:.1f} with generate(), {self.chrf[1]:.1f} with the export"
+
+
+def export_model(
+    model: Any,
+    tokenizer: Any,
+    folder: Path,
+    info: RunInfo,
+    sample: Sample,
+    quantization: str = "int8",
+    shortlist: str | None = None,
+) -> Agreement:
+    """Export the model that is saved in `folder`. Without a new shortlist, an earlier export's is carried over."""
+    spec = model_spec(model, tokenizer)
+    spec.validate()
+    spec.optimize(quantization)
+    positions = getattr(model.config, "max_position_embeddings", 512)
+    manifest = Manifest(fingerprints(folder), quantization, tokenizer.eos_token_id, tokenizer.pad_token_id, positions)
+    shortlist = shortlist or _earlier_shortlist(folder / EXPORT_FOLDER, manifest)
+    with whole_folder(folder / EXPORT_FOLDER) as export:
+        spec.save(str(export))
+        tokenizer.save_pretrained(export)  # as loaded: T5's class rewrites what its own files say
+        if shortlist:
+            (export / SHORTLIST_FILE).write_bytes(shortlist.encode())
+        manifest.save(export)
+        agreement = _compare(CTranslate2Engine(export, manifest, info), info, sample)
+        if not agreement.is_close:
+            remedy = (
+                "Try `omgim export --quantization float32`, or translate" if quantization == "int8" else "Translate"
+            )
+            raise OmgimError(f"the export was not kept: only {agreement}. {remedy} with the model as it is.")
+    return agreement
+
+
+def _earlier_shortlist(export: Path, manifest: Manifest) -> str | None:
+    """It was learned from training pairs that are no longer at hand, and holds for as long as the ids do."""
+    earlier, path = Manifest.load(export), export / SHORTLIST_FILE
+    if earlier and earlier.made_from.get("tokenizer") == manifest.made_from["tokenizer"] and path.is_file():
+        return path.read_text(encoding="utf-8")
+    return None
+
+
+def _compare(engine: CTranslate2Engine, info: RunInfo, sample: Sample) -> Agreement:
+    pipeline = Pipeline(engine, info.source_lang, info.target_lang, retry=False)
+    exported = [result.translation for result in pipeline.translate(sample.sources, sample.search)]
+    identical = sum(ours == theirs for ours, theirs in zip(exported, sample.generated, strict=True))
+    references = sample.references
+    scores = (chrf(sample.generated, references), chrf(exported, references)) if references else None
+    return Agreement(len(exported), identical, chrf(exported, sample.generated), scores)
