@@ -27,10 +27,11 @@ class Sequences:
     def lengths(self) -> np.ndarray:
         return np.diff(self._starts)
 
-    def padded(self, rows: np.ndarray, filler: int) -> np.ndarray:
+    def padded(self, rows: np.ndarray, filler: int, width: int = 0) -> np.ndarray:
+        """(rows, width). Padding never goes past the longest side that is allowed, where positions may end."""
         ids, starts = np.frombuffer(self._ids, np.intc), np.frombuffer(self._starts, np.int64)
         first, end = starts[rows, None], starts[rows + 1, None]
-        places = first + np.arange((end - first).max())
+        places = first + np.arange(max((end - first).max(), min(width, LONGEST_SIDE)))
         return np.where(places < end, ids[np.minimum(places, len(ids) - 1)], filler).astype(np.int64)
 
 

@@ -4,13 +4,15 @@ The plain loss keeps several (positions, vocabulary) tensors alive and walks eac
 skips padding and turns each slice's probabilities into its gradients while they are still in the CPU's cache.
 """
 
+import math
 from typing import Any
 
 import torch
 from torch import Tensor
 
 IGNORED_LABEL = -100
-_LOGITS_AT_ONCE = 3_000_000
+_LOGITS_AT_ONCE = 4_000_000
+_ROW_STEP = 64
 
 
 def summed_loss(hidden: Tensor, weight: Tensor, bias: Tensor | None, labels: Tensor, smoothing: float) -> Tensor:
@@ -18,8 +20,11 @@ def summed_loss(hidden: Tensor, weight: Tensor, bias: Tensor | None, labels: Ten
 
     hidden (B, T, D), weight (V, D), bias (V,) and constant, labels (B, T). Computed in `hidden`'s precision.
     """
-    real = labels != IGNORED_LABEL
-    return _SummedLoss.apply(hidden[real], weight, bias, labels[real], smoothing)
+    padding = (labels == IGNORED_LABEL).flatten()
+    # A little padding stays, so that the slices come in few shapes, for the reason given in `Batches`.
+    kept = padding.argsort(stable=True)[: math.ceil((~padding).sum().item() / _ROW_STEP) * _ROW_STEP]
+    states = hidden.flatten(0, 1).index_select(0, kept)
+    return _SummedLoss.apply(states, weight, bias, labels.flatten()[kept], smoothing)
 
 
 class _SummedLoss(torch.autograd.Function):
@@ -33,10 +38,10 @@ class _SummedLoss(torch.autograd.Function):
         loss = torch.zeros((), device=hidden.device)
         hidden_gradient = torch.empty_like(hidden)
         weight_gradient = torch.zeros_like(weight) if ctx.needs_input_grad[1] else None
-        rows = max(128, _LOGITS_AT_ONCE // vocabulary // 128 * 128) if hidden.is_cpu else 8192
+        rows = max(4, _LOGITS_AT_ONCE // vocabulary // _ROW_STEP) * _ROW_STEP if hidden.is_cpu else 8192
         for start in range(0, len(labels), rows):
             part = slice(start, start + rows)
-            right = labels[part, None]
+            right, real = labels[part, None].clamp_min(0), labels[part, None] != IGNORED_LABEL
             logits = hidden[part] @ layer.T
             if bias is not None:
                 logits += bias.to(logits.dtype)
@@ -44,12 +49,12 @@ class _SummedLoss(torch.autograd.Function):
             right_probability = errors.gather(1, right).float()
             surprise = -right_probability.clamp_min(torch.finfo(torch.float32).tiny).log()
             # The smoothed part is logsumexp - mean logit, and logsumexp is the right logit plus its surprise.
-            loss += (surprise + smoothing * (logits.gather(1, right) - mean_logit[part, None])).sum()
+            loss += (real * (surprise + smoothing * (logits.gather(1, right) - mean_logit[part, None]))).sum()
             errors.scatter_(1, right, (right_probability - (1 - smoothing)).to(errors.dtype))
             errors -= smoothing / vocabulary
-            hidden_gradient[part] = errors @ layer
+            hidden_gradient[part] = errors @ layer * real
             if weight_gradient is not None:
-                weight_gradient += errors.T @ hidden[part]
+                weight_gradient += errors.T @ (hidden[part] * real)
         ctx.gradients = hidden_gradient, weight_gradient
         return loss
 
