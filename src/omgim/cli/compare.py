@@ -1,0 +1,115 @@
+"""`omgim compare`."""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from omgim.cli.corpus_flags import add_read_flags, read_options
+from omgim.cli.model_flags import add_engine_flags, add_search_flags, search_options
+from omgim.errors import InputError
+from omgim.files import write_text
+
+if TYPE_CHECKING:
+    from omgim.workflows.compare import Candidate
+    from omgim.workflows.score import TextPair
+
+log = logging.getLogger(__name__)
+
+_ONLY_WITH_TRAIN = ("valid", "max_minutes", "output_dir", "config")
+_READ_FLAGS = ("source_lang", "target_lang", "source_column", "target_column", "encoding", "quoting", "header")
+_DEFAULT_FOLDER = "runs/compare"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("models", nargs="*", metavar="MODEL", help="two or more folders or Hub ids")
+    parser.add_argument("--test", required=True, metavar="CORPUS", help="sentences with their right translations")
+    parser.add_argument("--html", type=_html_path, metavar="FILE.html", help="also write a report with examples")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_engine_flags(parser)
+    add_search_flags(parser)
+    training = parser.add_argument_group("training marian, t5 and scratch first, instead of naming models")
+    training.add_argument("--train", nargs="+", action="extend", metavar="CORPUS", help="corpora to train on")
+    training.add_argument("--valid", metavar="CORPUS", help="corpus to validate on (default: held out from training)")
+    training.add_argument("--max_minutes", metavar="N", help="time for each of the three (default: from the corpus)")
+    training.add_argument("--output_dir", metavar="FOLDER", help=f"where the runs go (default: {_DEFAULT_FOLDER})")
+    training.add_argument("--config", metavar="RECIPE", help="further training settings for all three")
+    add_read_flags(parser)
+
+
+def _html_path(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".html", ".htm"):  # also keeps a slip from replacing a corpus
+        raise argparse.ArgumentTypeError(f"expected a name that ends in .html, got {text!r}")
+    return Path(text).expanduser()
+
+
+def run(arguments: argparse.Namespace) -> None:
+    _check_flags(arguments)
+    from omgim.evaluation.report import render_report
+    from omgim.workflows.compare import compare_models
+
+    candidates, pairs, shared = _train_models(arguments) if arguments.train else _find_models(arguments)
+    engine_options = {name: getattr(arguments, name) for name in ("backend", "device", "shortlist")}
+    comparison = {"test": Path(arguments.test).name, "shared": shared}
+    comparison |= compare_models(candidates, pairs, engine_options, search_options(arguments))
+    print(json.dumps(comparison, ensure_ascii=False) if arguments.json else _describe(comparison))
+    if arguments.html:
+        write_text(arguments.html, render_report(comparison))
+        log.info(f"Wrote {arguments.html}")
+
+
+def _check_flags(arguments: argparse.Namespace) -> None:
+    if arguments.train and arguments.models:
+        raise InputError("--train makes the models to compare. Remove it, or remove the models' names.")
+    if arguments.train:
+        return
+    if stray := [name for name in _ONLY_WITH_TRAIN if getattr(arguments, name) is not None]:
+        raise InputError(f"--{stray[0]} has no effect without training. Add --train CORPUS, or remove it.")
+    if len(arguments.models) < 2:
+        raise InputError("name two or more models, or train three with --train. `omgim evaluate` scores one.")
+
+
+def _find_models(arguments: argparse.Namespace) -> tuple[list["Candidate"], list["TextPair"], Any]:
+    from omgim.workflows.compare import find_candidates
+    from omgim.workflows.score import read_test_set
+
+    candidates = find_candidates(arguments.models, arguments.source_lang, arguments.target_lang)
+    info = candidates[0].info
+    options = read_options(arguments, info.source_lang, info.target_lang, default_split="test")
+    return candidates, read_test_set(arguments.test, options), None
+
+
+def _train_models(arguments: argparse.Namespace) -> tuple[list["Candidate"], list["TextPair"], Any]:
+    from dataclasses import replace
+
+    from omgim.workflows.compare import find_candidates
+    from omgim.workflows.contest import Contest
+    from omgim.workflows.score import read_test_set
+
+    given = {name: getattr(arguments, name) for name in ("train", "valid", "max_minutes", *_READ_FLAGS)}
+    flags = {name: value for name, value in given.items() if value is not None}
+    contest = Contest(Path(arguments.output_dir or _DEFAULT_FOLDER).expanduser(), arguments.config, flags)
+    pairs = read_test_set(arguments.test, replace(contest.read_options, default_split="test"))
+    shared = contest.train(pairs)
+    return find_candidates([str(run) for run in contest.runs], None, None), pairs, shared
+
+
+def _describe(comparison: dict[str, Any]) -> str:
+    from omgim.cli.tables import table
+    from omgim.evaluation.comparison import describe_difference, describe_evidence
+
+    models, copying = comparison["models"], comparison["models"][0]["copy_source"]
+    rows = [["model", "architecture", "backend", "chrF", "BLEU", "parameters", "updates", "sentences/s"]]
+    for entry in models:
+        names = [entry["model"], entry["architecture"], entry["backend"]]
+        size = [f"{entry['parameters']:,}", f"{entry['steps']:,}" if entry["steps"] else ""]
+        scores = [f"{entry['chrf']:.1f}", f"{entry['bleu']:.1f}"]
+        rows.append([*names, *scores, *size, f"{entry['sentences_per_second']:,.1f}"])
+    rows.append(["copying the source", "", "", f"{copying['chrf']:.1f}", f"{copying['bleu']:.1f}", "", "", ""])
+    lines = [table(rows, "<<<>"), ""]
+    if comparison["shared"]:
+        lines.append(f"All were trained with {comparison['shared']['description']}.")
+    lines.append(f"By paired bootstrap on {comparison['sentences']:,} sentences:")
+    lines += [f"{describe_difference(d)}: chrF {describe_evidence(d['chrf'])}" for d in comparison["differences"]]
+    return "\n".join(lines)
