@@ -19,7 +19,7 @@ def texts(text):
         *["/usr/local/bin", "~/.config/app.toml", "docs/index.md", r"C:\Users\me\a.txt", "setup.py", ".gitignore"],
         *["--dry-run", "-v", "max_size", "os.path.join()", "camelCase", "UTF-8", "IPv6", "0x7F", "__init__"],
         *["*args", "*max_size*", "*n*", "Python_"],
-        *["🎉", "👨‍👩‍👧", "👍🏽", "🇰🇷", "❤️", "1️⃣", "3.11.7", "1,048,576", "12:30", "⟦C1⟧"],
+        *["🎉", "👨‍👩‍👧", "👍🏽", "🇰🇷", "❤️", "1️⃣", "3.11.7", "1,048,576", "12:30", "-1.5", "2031-04-09", "3/4", "⟦C1⟧"],
     ],
 )
 def test_a_span_is_found_whole(span):
@@ -45,6 +45,7 @@ def test_prose_has_no_spans(text):
     ("text", "spans"),
     [
         ("50% of 20%off", ["50", "20"]),
+        ("pages 3-5", ["3", "5"]),
         ("the 2nd of 10px", ["2", "10"]),
         ("파일 3개를 os.path로", ["3", "os.path"]),
         ("(see https://example.org/a), then", ["https://example.org/a"]),

@@ -6,6 +6,7 @@ import pytest
 from omgim.text.glossary import Glossary
 from omgim.text.masks import MASK, MASK_TOKENS
 from omgim.translation.engine import Hypothesis, Search
+from omgim.translation.flags import confident_score_from
 from omgim.translation.pipeline import Pipeline, Translation
 
 
@@ -144,6 +145,25 @@ def test_more_spans_than_masks():
     assert set(MASK.findall("".join(engine.seen))) <= set(MASK_TOKENS)
 
 
+def test_the_inside_of_a_long_list_takes_one_mask():
+    engine = ScriptedEngine({"Use ⟦C1⟧, ⟦C2⟧, ⟦C3⟧ or ⟦C4⟧.": "⟦C1⟧, ⟦C2⟧, ⟦C3⟧나 ⟦C4⟧ 사용."})
+    assert (
+        translate("Use `a`, `b`, `c`, `d`, `m` or `z`.", engine).translation == "`a`, `b`, `c`, `d`, `m`이나 `z` 사용."
+    )
+
+
+def test_link_text_that_the_model_skips_is_translated_unless_it_is_a_name():
+    script = {
+        "See ⟦P1⟧ our guide⟦/P1⟧ at ⟦P2⟧ Acme⟦/P2⟧.": "⟦P2⟧⟦/P2⟧의 ⟦P1⟧⟦/P1⟧를 봄.",
+        "our guide": "안내문.",
+        "Acme": "절정",
+    }
+    assert (
+        translate("See [our guide](g) at [Acme](a).", ScriptedEngine(script)).translation
+        == "[Acme](a)의 [안내문](g)을 봄."
+    )
+
+
 def test_a_wider_beam_is_tried_only_for_the_sentence_that_lost_a_span():
     engine = ScriptedEngine({"Open ⟦C1⟧.": ["엽니다.", "⟦C1⟧ ⟦C1⟧ 엽니다.", "⟦C1⟧ 엽니다."], "Done.": "끝."})
     assert translate("Open %s. Done.", engine) == Translation("Open %s. Done.", "%s 엽니다. 끝.", -0.25, ())
@@ -165,6 +185,8 @@ def test_raw_text_is_tried_when_masks_fail():
         ("Save %s now.", "⟦C1⟧ 지금 ⟦N4⟧ 저장 %.", "%s 지금 저장."),
         ("Save %s now.", "⟦C1⟧를 지금 ⟦C1⟧를 저장.", "%s을(를) 지금 저장."),
         ("%s is **on** now.", "⟦C1⟧는 켜짐 상태.", "%s은(는) **켜짐** 상태."),
+        ("*a* is *mode*.", "⟦W1⟧는 ⟦E2⟧⟦/E2⟧임.", r"*a*\는 *mode*\임."),
+        ("Save it now.", "⟦P1⟧⟦/P1⟧를 지금 저장.", "지금 저장."),
         ("Save it now.", "지금 ``it`` 저장*.", "지금 저장."),
         ("Use ``None`` now.", "지금 None 사용.", "지금 ``None`` 사용."),
         ("See <b>the big</b> one.", "⟦P1⟧ 그 큰 것을 봄.", "<b>그 큰</b> 것을 봄."),
@@ -238,6 +260,14 @@ LONG = "The first line of this file is read at the start."
 )
 def test_flags(answer, target, flag):
     assert translate(LONG, ScriptedEngine({LONG: answer}), target=target).flags == (flag,)
+
+
+def test_the_bar_for_confidence_can_follow_the_model():
+    bar = confident_score_from([-0.1] * 89 + [-0.3] + [-0.9] * 10)
+    assert bar == -0.3
+    engine = ScriptedEngine({"Go on.": Hypothesis("계속해요.", [0], -0.4, "end")})
+    assert translate("Go on.", engine).flags == ()
+    assert translate("Go on.", engine, confident_score=bar).flags == ("low_confidence",)
 
 
 def test_repeating_what_the_source_repeats_is_no_loop():

@@ -71,6 +71,26 @@ def with_terms(spans: Sequence[Span], terms: Sequence[Span]) -> list[Span]:
     return [*merged, *spans[index:]]
 
 
+def with_short_lists(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Join the inner items of each long list of code into one span, as small models lose count in long lists.
+
+    The first and last item stay apart: they may belong to the clauses before and after the list.
+    """
+    runs: list[list[Span]] = []
+    for span in spans:
+        last = runs[-1][-1] if runs else None
+        is_alike = last is not None and span.partner is None and (last.kind, last.style) == (span.kind, span.style)
+        if last and is_alike and span.style != "term" and text[last.end : span.start] == ", ":
+            runs[-1].append(span)
+        else:
+            runs.append([span])
+    for run in runs:
+        if len(run) > 3:
+            start, end = run[1].start, run[-2].end
+            run[1:-1] = [Span(start, end, text[start:end], run[0].kind, run[0].style)]
+    return [span for run in runs for span in run]
+
+
 def _gives_way(span: Span, term: Span) -> bool:
     return span.style == "plain" and span.kind != "code" and term.start <= span.start and span.end <= term.end
 

@@ -11,6 +11,7 @@ _EMPTY_PAIR = re.compile(r"(⟦([A-Z]\d+)⟧)\s*(⟦/\2⟧)")
 _MARKUP_SIGN = re.compile(r"[`*\\{}<>|%&⟦⟧]")
 _ITEM = re.compile(rf"{MASK.pattern}|\s+|[.,:;!?。，、()\"“”]|[^\s.,:;!?。，、()\"“”⟦]+")
 _CLEANING_PASSES = 2  # deleting a sign can join its neighbours into new markup
+_NO_SPAN = "⟦W0⟧"  # stands for an empty pair that the source lacks, so that it is removed like any stray mask
 _FIRST_WORD = re.compile(r"^\w+")
 _SPACES = re.compile(r"  +| (?=[.,](?: |$))")
 
@@ -19,7 +20,9 @@ def fill_empty_pairs(protected: Protected, masked: str) -> str:
     """An empty pair is a model's way to say that the text inside stays as it is."""
 
     def fill(pair: re.Match[str]) -> str:
-        return pair[1] + protected.masked_inside(pair[1]) + pair[3] if pair[1] in protected.spans else pair[0]
+        if pair[1] in protected.spans and masked.find(pair[1]) == pair.start():
+            return pair[1] + protected.masked_inside(pair[1]) + pair[3]
+        return _NO_SPAN
 
     return _EMPTY_PAIR.sub(fill, masked) if "⟦/" in masked else masked
 
@@ -38,6 +41,7 @@ def is_intact(protected: Protected, masked: str) -> bool:
 
 def repair(protected: Protected, masked: str) -> str:
     """A small change after which `is_intact` holds."""
+    masked = fill_empty_pairs(protected, masked)
     for _ in range(_CLEANING_PASSES):
         masked = _without_inventions(protected, masked)
     items = _ITEM.findall(masked)
@@ -98,21 +102,21 @@ def _stray_signs(protected: Protected, words: str) -> set[str]:
 def _without_inventions(protected: Protected, masked: str) -> str:
     """What a model made up is mostly a span that it garbled, so a missing one takes its place."""
     parts = SPLIT_AT_MASKS.split(masked)
-    missing = [mask for mask, span in protected.spans.items() if span.partner is None and mask not in masked]
+    missing = [mask for mask in protected.spans if mask[1] in "CWNE" and mask[1:] not in masked]
 
     def take_missing(families: str) -> str:
         mask = next((mask for family in families for mask in missing if mask[1] == family), "")
         if mask:
             missing.remove(mask)
-        return mask
+        return mask + protected.masked_inside(mask) + closer_of(mask) if mask[1:2] == "E" else mask
 
     seen = set()
     for index, part in enumerate(parts):
         if index % 2:
             if part in seen or part not in protected.spans:
-                parts[index] = "" if is_opener(part) or is_closer(part) else take_missing(part[1] + "CWN")
-                if not parts[index] and not is_closer(part) and PARTICLE.match(parts[index + 1]):
-                    parts[index + 1] = _FIRST_WORD.sub("", parts[index + 1])
+                parts[index] = "" if is_opener(part) or is_closer(part) else take_missing(part[1] + "CWEN")
+                if not parts[index] and not is_closer(part):
+                    parts[index + 1] = _without_particle(parts[index + 1])
             seen.add(part)
             continue
         invented = {span.start for span in _invented(protected, part)}
@@ -123,7 +127,8 @@ def _without_inventions(protected: Protected, masked: str) -> str:
             if mask or span.start in invented:
                 replaced.append((span, mask))
         for span, mask in reversed(replaced):
-            part = part[: span.start] + mask + part[span.end :]
+            rest = part[span.end :]
+            part = part[: span.start] + (mask + rest if mask or span.partner else _without_particle(rest))
         for mask in _spelled_out(protected, part):
             part = part.replace(protected.spans[mask].text, " ")
         pieces = SPLIT_AT_MASKS.split(part)
@@ -131,6 +136,10 @@ def _without_inventions(protected: Protected, masked: str) -> str:
             pieces[::2] = [piece.replace(sign, "") for piece in pieces[::2]]
         parts[index] = "".join(pieces)
     return "".join(parts)
+
+
+def _without_particle(following: str) -> str:
+    return _FIRST_WORD.sub("", following) if PARTICLE.match(following) else following
 
 
 def _broken_pairs(protected: Protected, masks: list[str]) -> set[str]:

@@ -9,6 +9,8 @@ import re
 _PICTURE = "\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\u231a-\u23ff\u2194-\u21aa\u25aa-\u25fe©®™‼⁉ℹ〰〽㊗㊙"
 _PICTURE_MODIFIER = "\u200d\ufe0f\u20e3\U000e0020-\U000e007f"
 _SEGMENT = r"[\w.~+@-]{0,100}[\w~+]"
+# Dates, fractions and telephone numbers are one number. A range such as 3-5 is two, as its dash is translated.
+_NUMBER = r"\d++(?:(?:-\d++){2,}+|(?:[.,:/]\d++)*+)[⁻⁰¹²³⁴-⁹]*+"
 _ATTRIBUTES = r"""(?:[^<>"]++|"[^"<]*+")*+"""
 
 # Tried in order where a sign stands.
@@ -30,6 +32,7 @@ _AT_SIGNS = {
     "escape": r"%%|&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});|(?<![`*_])\\[nrtN]|\\[\\`*_{}\[\]<>|#$\"']",
     "rooted_path": rf"(?<![^\s(\[\"'“‘=>])(?:~|\.\.?)?(?:/{_SEGMENT})++/?",
     "option": r"(?<![^\s(\[\"'“‘>])(?:--[a-z][\w-]*+|-[a-z](?![\w'’])|\.[a-z][a-z0-9]*+(?:\.[a-z0-9]++)*+|@\w++)",
+    "negative": rf"(?<![^\s(\[])-{_NUMBER}",
     "emoji": rf"[#*]\ufe0f?\u20e3|[{_PICTURE}][{_PICTURE}{_PICTURE_MODIFIER}]*+",
     "dunder": r"(?<!\w)__[a-z0-9]++(?:_[a-z0-9]++)*+__(?:\.\w++)*+(?:\(\))?",
     "emphasis": r"\*++|_++|~~",
@@ -48,7 +51,7 @@ _AT_WORDS = {
     "name": r"(?<![À-ɏ])(?!(?:[A-Za-z]\.){2}|Ph\.D)(?:0[xX][0-9A-Fa-f]++|[A-Z]{2,}+-\d++(?![.,]\d)"
     r"|(?=[A-Za-z]++(?:\d|_++[A-Za-z0-9]|\.[A-Za-z_]\w|\(\))|[A-Z]*+[a-z]++[A-Z])"
     r"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++|\.__[a-z]++__|\._?[A-Za-z0-9]++)*+(?:\(\))?)",
-    "number": r"\d++(?:[.,:]\d++)*+",
+    "number": _NUMBER,
 }
 
 

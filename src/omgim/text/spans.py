@@ -48,6 +48,7 @@ _WHOLE: dict[str, tuple[Kind, Style]] = {
     "dunder": ("word", "plain"),
     "name": ("word", "plain"),
     "number": ("number", "plain"),
+    "negative": ("number", "plain"),
 }
 _ROLES_OF_PROSE = {":term:", ":dfn:"}
 _ROLES_WITH_TITLES = {":term:", ":ref:", ":doc:", ":download:", ":numref:"}

@@ -16,6 +16,7 @@ from omgim.translation.engine import Engine, Hypothesis, Search
 _RETRY_BEAMS = 8
 _FEWEST_MASKS = min(FAMILY_SIZES.values())
 _BREAKS = re.compile(f"[{LINE_BREAKS}\t]+")
+_PROSE = re.compile(r"(?<!\S)[a-zß-öø-ÿа-я]{3,}(?![\w-])|[가-힣]")  # a word in lower case is no name
 _DEGENERATE = {flags.EMPTY, flags.LOOP}
 _COST = {flags.EMPTY: 8, flags.LOOP: 4, flags.REPAIRED: 2}
 
@@ -31,12 +32,21 @@ class Draft:
 
 
 class Drafter:
-    def __init__(self, engine: Engine, source_lang: str, target_lang: str, check_spans: bool, retry: bool) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        source_lang: str,
+        target_lang: str,
+        check_spans: bool,
+        retry: bool,
+        confident_score: float | None,
+    ) -> None:
         self._engine = engine
         self._korean = primary_language(target_lang) == "ko"
         self._inspector = flags.Inspector(source_lang, target_lang)
         self._check_spans = check_spans
         self._retry = retry
+        self._confident_score = flags.DEFAULT_CONFIDENT_SCORE if confident_score is None else confident_score
         self._disguise, self._other_disguise = (MASKED, RAW) if engine.knows_masks else (RAW, STAND_INS)
 
     def too_long(self, sentences: Sequence[Protected]) -> list[Protected]:
@@ -66,6 +76,8 @@ class Drafter:
         for disguise, again, faults in (
             (self._disguise, strict, _DEGENERATE),
             (self._disguise, wide, {flags.REPAIRED}),
+            # A mask and the space before it are two tokens, so this search cannot write a mask twice.
+            (self._disguise, replace(wide, no_repeat_ngram_size=2), {flags.REPAIRED}),
             (self._other_disguise, wide, {flags.REPAIRED}),
         ):
             indexes = [index for index in failed if faults.intersection(drafts[index][0].flags)]
@@ -74,7 +86,23 @@ class Drafter:
                 indexes = [index for index in indexes if sentences[index].spans and id(sentences[index]) not in unfit]
             for index, more in zip(indexes, self._ask([sentences[i] for i in indexes], disguise, again), strict=True):
                 drafts[index] = sorted(drafts[index] + more, key=_cost)
+        if self._engine.knows_masks:
+            self._translate_skipped_prose(sentences, [own[0] for own in drafts], search)
         return drafts
+
+    def _translate_skipped_prose(self, sentences: Sequence[Protected], drafts: list[Draft], search: Search) -> None:
+        """A model may keep the text of a link as it would keep a name. If that is prose, translate it on its own."""
+        skipped = []
+        for sentence, draft in zip(sentences, drafts, strict=True):
+            for opener in sentence.spans if "⟦P" in draft.masked else ():
+                inside = sentence.masked_inside(opener) if opener[1] == "P" else ""
+                if "⟦" not in inside and _PROSE.search(inside) and opener + inside + "⟦/" in draft.masked:
+                    skipped.append((draft, opener, inside))
+        phrases = [Protected(inside.strip(), inside.strip(), {}) for _, _, inside in skipped]
+        for (draft, opener, inside), (phrase, *_) in zip(skipped, self._ask(phrases, MASKED, search), strict=True):
+            if not _cost(phrase):
+                text = phrase.masked if inside.endswith(".") else phrase.masked.rstrip(".")
+                draft.masked = draft.masked.replace(opener + inside, f"{opener} {text}")
 
     def _ask(self, sentences: Sequence[Protected], disguise: Disguise, search: Search) -> list[list[Draft]]:
         if not sentences:
@@ -98,7 +126,7 @@ class Drafter:
             found.append(flags.LIMIT)
         if self._check_spans and not is_intact(sentence, text):
             found.append(flags.REPAIRED)
-        if hypothesis.score < flags.LOWEST_CONFIDENT_SCORE:
+        if hypothesis.score < self._confident_score:
             found.append(flags.LOW_CONFIDENCE)
         return Draft(text, hypothesis.score, len(hypothesis.tokens) + 1, found)
 

@@ -16,7 +16,8 @@ REPAIRED = "repaired"
 LOW_CONFIDENCE = "low_confidence"
 FLAGS = (LIMIT, LOOP, EMPTY, SHORT, UNTRANSLATED, REPAIRED, LOW_CONFIDENCE)
 
-LOWEST_CONFIDENT_SCORE = -0.8
+DEFAULT_CONFIDENT_SCORE = -1.0
+_STRICTEST_CONFIDENT_SCORE = -0.2
 _SHORTEST_JUDGED = 24
 _LEAST_LENGTH_RATIO = 0.35
 _LARGEST_COPIED_SHARE = 0.75
@@ -28,6 +29,15 @@ _LOOP_WITHIN_WORD = re.compile(r"([^\W\d_].{0,11}?)\1{3}")
 def in_order(flags: Iterable[str]) -> tuple[str, ...]:
     present = set(flags)
     return tuple(flag for flag in FLAGS if flag in present)
+
+
+def confident_score_from(validation_scores: Iterable[float]) -> float:
+    """The score below which a model's lines are doubtful: that of the worst tenth of its validation lines.
+
+    Scores differ too much between models for one bar. A model of a narrow corpus scores even nonsense highly.
+    """
+    scores = sorted(validation_scores)
+    return min(scores[len(scores) // 10], _STRICTEST_CONFIDENT_SCORE) if scores else DEFAULT_CONFIDENT_SCORE
 
 
 class Inspector:

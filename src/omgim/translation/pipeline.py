@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from omgim.text.glossary import Glossary
 from omgim.text.languages import primary_language
 from omgim.text.masks import has_words
-from omgim.text.protection import Protected, with_terms
+from omgim.text.protection import Protected, with_short_lists, with_terms
 from omgim.text.repair import repair
 from omgim.text.restoration import Markup, markup_of, restore
 from omgim.text.segments import Segment, halve, segment
@@ -33,7 +33,10 @@ class Translation:
 
 
 class Pipeline:
-    """Without `protect` the model sees raw sentences and nothing is repaired. Without `retry` it is asked once."""
+    """Without `protect` the model sees raw sentences and nothing is repaired. Without `retry` it is asked once.
+
+    `confident_score` is the model's own bar for the low-confidence flag: see `flags.confident_score_from`.
+    """
 
     def __init__(
         self,
@@ -43,6 +46,7 @@ class Pipeline:
         glossary: Glossary | None = None,
         protect: bool = True,
         retry: bool = True,
+        confident_score: float | None = None,
     ) -> None:
         self._engine = engine
         self._glossary = glossary or None
@@ -50,7 +54,7 @@ class Pipeline:
         self._retry = retry
         self._korean = primary_language(target_lang) == "ko"
         self._space = "" if primary_language(target_lang) in _UNSPACED_LANGUAGES else " "
-        self._drafter = Drafter(engine, source_lang, target_lang, check_spans=protect, retry=retry)
+        self._drafter = Drafter(engine, source_lang, target_lang, protect, retry, confident_score)
 
     def translate(self, texts: Sequence[str], search: Search, markup: Markup | None = None) -> list[Translation]:
         """One translation for each text. `markup` names the texts' markup language, which is otherwise guessed."""
@@ -61,6 +65,8 @@ class Pipeline:
             markups.append(markup or (markup_of(spans) if spans else None))
             if self._glossary and self._protect:
                 spans = with_terms(spans, self._glossary.find(text))
+            if len(spans) > 3 and self._engine.knows_masks:
+                spans = with_short_lists(text, spans)
             plans.append(segment(text, spans))
         sentences = self._fit_to_engine(plans)
         drafts = dict(zip(map(id, sentences), self._drafter.draft(sentences, search), strict=True))
