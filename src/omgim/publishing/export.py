@@ -63,7 +63,7 @@ def export_model(
     spec.validate()
     spec.optimize(quantization)
     positions = getattr(model.config, "max_position_embeddings", 512)
-    manifest = Manifest(fingerprints(folder), quantization, tokenizer.eos_token_id, tokenizer.pad_token_id, positions)
+    manifest = Manifest(fingerprints(folder), quantization, tokenizer.pad_token_id, positions)
     shortlist = shortlist or _earlier_shortlist(folder / EXPORT_FOLDER, manifest)
     with whole_folder(folder / EXPORT_FOLDER) as export:
         spec.save(str(export))

@@ -8,14 +8,14 @@ _ALWAYS = 300  # the commonest target tokens are offered to every sentence
 _FOR_EACH_TOKEN = 20
 
 
-def learn_shortlist(batches: Iterable[tuple[np.ndarray, np.ndarray]], end_token: int) -> str:
+def learn_shortlist(batches: Iterable[tuple[np.ndarray, np.ndarray]], special_tokens: list[int]) -> str:
     """CTranslate2's vocabulary map, holding ids only, from batches of source and target ids padded with -1."""
     sides = [(_each_once(sources), _each_once(targets)) for sources, targets in batches]
     size = 1 + max(int(side.max()) for pair in sides for side in pair)
     source_counts, target_counts = (
         sum(np.bincount(pair[side][pair[side] >= 0], minlength=size) for pair in sides) for side in (0, 1)
     )
-    always = np.union1d(np.argsort(-target_counts, kind="stable")[:_ALWAYS], [end_token])
+    always = np.union1d(np.argsort(-target_counts, kind="stable")[:_ALWAYS], special_tokens)
     meetings = []
     for sources, targets in sides:
         targets = _each_once(np.where(np.isin(targets, always), -1, targets))

@@ -26,14 +26,31 @@ _ACTIVATIONS = {
 def model_spec(model: Any, tokenizer: Any) -> TransformerSpec:
     """The weights in CTranslate2's layout, with each token named by its id."""
     spec = {"marian": _marian, "t5": _t5, "scratch": _scratch}[architecture_of(model)](model)
-    spec.register_source_vocabulary([str(index) for index in range(len(spec.encoder.embeddings[0].weight))])
-    spec.register_target_vocabulary([str(index) for index in range(len(spec.decoder.embeddings.weight))])
     start = model.generation_config.decoder_start_token_id
-    spec.config.decoder_start_token = str(model.config.decoder_start_token_id if start is None else start)
-    spec.config.bos_token = spec.config.decoder_start_token
-    spec.config.eos_token = str(tokenizer.eos_token_id)
-    spec.config.unk_token = str(tokenizer.unk_token_id or 0)
+    start = model.config.decoder_start_token_id if start is None else start
+    end, unknown = tokenizer.eos_token_id, tokenizer.unk_token_id or 0
+    _number_tokens(spec, first=list(dict.fromkeys([end, unknown, start, tokenizer.pad_token_id])))
+    spec.config.bos_token = spec.config.decoder_start_token = str(start)
+    spec.config.eos_token, spec.config.unk_token = str(end), str(unknown)
     return spec
+
+
+def _number_tokens(spec: TransformerSpec, first: list[int]) -> None:
+    """Move the special tokens' rows to the top, where they have the same place in every batch's shortlist.
+
+    CTranslate2 looks those places up in the first batch's shortlist and uses them for all later ones.
+    """
+
+    def reorder(layer: Any) -> list[str]:
+        order = first + [index for index in range(len(layer.weight)) if index not in first]
+        layer.weight = layer.weight[order]
+        if isinstance(getattr(layer, "bias", None), np.ndarray):
+            layer.bias = layer.bias[order]
+        return list(map(str, order))
+
+    spec.register_source_vocabulary(reorder(spec.encoder.embeddings[0]))
+    spec.register_target_vocabulary(reorder(spec.decoder.embeddings))
+    reorder(spec.decoder.projection)
 
 
 def _marian(model: Any) -> TransformerSpec:

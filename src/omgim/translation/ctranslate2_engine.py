@@ -23,6 +23,7 @@ _BATCH_TOKENS = 2048  # source tokens times beams
 _CEILING_STEP = 1.25
 
 Names = list[str]  # a sentence's tokens as the export names them
+Scored = tuple[float, Names]
 
 
 class CTranslate2Engine:
@@ -39,7 +40,7 @@ class CTranslate2Engine:
         self._longest_output = manifest.positions - 2
         self._overhead = len(self._encode([""])[0])
         self.max_source_tokens = min(LONGEST_SOURCE, manifest.positions - self._overhead)
-        self._end, self._pad, self._shortlist = str(manifest.end_token), str(manifest.pad_token), shortlist
+        self._pad, self._shortlist = str(manifest.pad_token), shortlist
         # These matrices are too small to share among threads, so each core gets batches of its own.
         self._workers = _worker_count() if device[0] == "cpu" else 1
         self._model = ctranslate2.Translator(
@@ -58,71 +59,67 @@ class CTranslate2Engine:
         return [len(ids) - self._overhead for ids in self._encode(sources)]
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
-        """CTranslate2 takes one token limit a batch, and a sentence's limit must not come from its neighbours.
-
-        So each is decoded under a ceiling that follows from its own limit, and the few that pass it are done again.
-        """
+        """All batches are queued at once, and the early ones are turned into text while the later ones run."""
         search = replace(search, num_beams=max(search.num_beams, search.n_best))
         encoded = [list(map(str, ids)) for ids in self._encode(sources)]
         limits = [search.token_limit(len(names) - self._overhead, self._longest_output) for names in encoded]
+        # A batch has one token limit, and a sentence's must not come from its neighbours. So each is decoded up
+        # to a ceiling that follows from its own limit alone, among others with that ceiling, and then cut.
         ceilings = limits if search.max_new_tokens else [min(_ceiling(n), self._longest_output) for n in limits]
-        results = self._search(encoded, ceilings, search)
-        long = [i for i, found in enumerate(results) if any(len(one.tokens) >= limits[i] for one in found)]
-        if long:
-            stopped = [results[i] for i in long]
-            if search.num_beams > 1:
-                every_beam = replace(search, n_best=search.num_beams)
-                stopped = self._search([encoded[i] for i in long], [limits[i] for i in long], every_beam)
-            for index, found in zip(long, stopped, strict=True):
-                results[index] = self._end_at_limit(encoded[index], found, limits[index])[: search.n_best]
-        return results
-
-    def _search(self, encoded: list[Names], ceilings: list[int], search: Search) -> list[list[Hypothesis]]:
-        """All batches are queued at once, and the early ones are turned into text while the later ones run."""
         pending: list[tuple[int, Any]] = []
         for batch in self._batches(encoded, ceilings, search):
-            futures = self._model.translate_batch(
-                [encoded[index] for index in batch],
-                asynchronous=True,
-                beam_size=search.num_beams,
-                num_hypotheses=search.n_best,
-                max_input_length=0,
-                max_decoding_length=ceilings[batch[0]],
-                min_decoding_length=min(search.min_new_tokens, ceilings[batch[0]]),
-                no_repeat_ngram_size=search.no_repeat_ngram_size,
-                suppress_sequences=[[self._pad]],
-                use_vmap=self._shortlist,
-                return_scores=True,
-                return_end_token=True,
-            )
+            futures = self._start([encoded[index] for index in batch], ceilings[batch[0]], search)
             pending += zip(batch, futures, strict=True)
-        results = {index: self._hypotheses(future.result()) for index, future in pending}
-        return [results[index] for index in range(len(encoded))]
+        results = {i: self._best(future.result(), encoded[i], limits[i], search.n_best) for i, future in pending}
+        return [results[index] for index in range(len(sources))]
 
     def _batches(self, encoded: list[Names], ceilings: list[int], search: Search) -> Iterator[list[int]]:
-        """Longest first, so that the workers end together. A batch has one ceiling."""
+        """Longest first, so that the workers end together."""
         order = sorted(range(len(encoded)), key=lambda index: -len(encoded[index]))
+        budget = min(_BATCH_TOKENS / search.num_beams, sum(map(len, encoded)) / self._workers)
         for _, members in groupby(order, key=ceilings.__getitem__):
             group = list(members)
-            tokens = search.num_beams * sum(len(encoded[index]) for index in group)
-            size = search.batch_size or math.ceil(len(group) / math.ceil(tokens / _BATCH_TOKENS))
+            parts = math.ceil(sum(len(encoded[index]) for index in group) / budget)
+            size = search.batch_size or math.ceil(len(group) / parts)
             for start in range(0, len(group), size):
                 yield group[start : start + size]
 
-    def _hypotheses(self, result: Any) -> list[Hypothesis]:
-        outputs = [[int(name) for name in names if name != self._end] for names in result.hypotheses]
-        texts = self._tokenizer.decode(outputs)
-        return [Hypothesis(*fields, "end") for fields in zip(texts, outputs, result.scores, strict=True)]
+    def _start(self, batch: list[Names], ceiling: int, search: Search) -> list[Any]:
+        return self._model.translate_batch(
+            batch,
+            asynchronous=True,
+            beam_size=search.num_beams,
+            # With a length penalty, CTranslate2 stops once any `beam_size` hypotheses have ended, though the best
+            # may be mid-sentence. Without one it waits for the best, so the ranking by length is left to `_best`.
+            length_penalty=0,
+            num_hypotheses=search.num_beams,
+            max_input_length=0,
+            max_decoding_length=ceiling,
+            min_decoding_length=min(search.min_new_tokens, ceiling),
+            no_repeat_ngram_size=search.no_repeat_ngram_size,
+            suppress_sequences=[[self._pad]],
+            use_vmap=self._shortlist,
+            return_scores=True,
+        )
 
-    def _end_at_limit(self, source: Names, found: list[Hypothesis], limit: int) -> list[Hypothesis]:
-        """Cut hypotheses at the limit and charge them for the end token that they did not choose. Best first."""
-        cut = [one.tokens[:limit] for one in found if len(one.tokens) >= limit]
-        scored = self._model.score_batch([source] * len(cut), [list(map(str, ids)) for ids in cut], max_input_length=0)
-        ended = [
-            Hypothesis(text, tokens, sum(steps.log_probs) / (limit + 1), "limit")
-            for text, tokens, steps in zip(self._tokenizer.decode(cut), cut, scored, strict=True)
+    def _best(self, result: Any, source: Names, limit: int, count: int) -> list[Hypothesis]:
+        """The `count` hypotheses with the highest mean log-probability."""
+        totals = zip(result.hypotheses, result.scores, strict=True)
+        found = sorted(((total / (len(names) + 1), names) for names, total in totals), reverse=True)
+        if any(len(names) >= limit for _, names in found[:count]):
+            found = sorted(self._ended_at(limit, source, found), reverse=True)
+        outputs = [list(map(int, names)) for _, names in found[:count]]
+        return [
+            Hypothesis(text, tokens, score, "limit" if len(tokens) >= limit else "end")
+            for text, tokens, (score, _) in zip(self._tokenizer.decode(outputs), outputs, found, strict=False)
         ]
-        return sorted([one for one in found if len(one.tokens) < limit] + ended, key=lambda one: -one.score)
+
+    def _ended_at(self, limit: int, source: Names, found: list[Scored]) -> list[Scored]:
+        """Hypotheses that reach the limit are cut there, and charged for the end token that they did not choose."""
+        cut = list(map(list, dict.fromkeys(tuple(names[:limit]) for _, names in found if len(names) >= limit)))
+        scored = self._model.score_batch([source] * len(cut), cut, max_input_length=0)
+        ended = [(sum(steps.log_probs) / (limit + 1), names) for steps, names in zip(scored, cut, strict=True)]
+        return ended + [(score, names) for score, names in found if len(names) < limit]
 
 
 def _ceiling(limit: int) -> int:

@@ -20,7 +20,6 @@ _TOKENIZER_FILES = ("tokenizer.json", "spiece.model", "source.spm", "target.spm"
 class Manifest:
     made_from: dict[str, str]  # see `fingerprints`
     quantization: str
-    end_token: int
     pad_token: int
     positions: int
     format_version: int = FORMAT_VERSION

@@ -103,7 +103,9 @@ def export_trained(trainer: "Trainer", pairs: list[TextPair], generated: list[st
             model = copy.deepcopy(model).merge_and_unload()
         sources, references = zip(*_spread(pairs), strict=True)
         sample = Sample(sources, references, _spread(generated), steering.validator.search)
-        shortlist = learn_shortlist(_id_batches(trainer.batches.examples), tokenizer.eos_token_id)
+        shortlist = learn_shortlist(
+            _id_batches(trainer.batches.examples), [tokenizer.eos_token_id, tokenizer.pad_token_id]
+        )
         agreement = export_model(model, tokenizer, steering.folder.results, steering.info, sample, shortlist=shortlist)
         log.info(f"Exported for the fast engine: {agreement}.")
     except Exception as error:
