@@ -15,7 +15,8 @@ def learn_shortlist(batches: Iterable[tuple[np.ndarray, np.ndarray]], special_to
     source_counts, target_counts = (
         sum(np.bincount(pair[side][pair[side] >= 0], minlength=size) for pair in sides) for side in (0, 1)
     )
-    always = np.union1d(np.argsort(-target_counts, kind="stable")[:_ALWAYS], special_tokens)
+    commonest = np.argsort(-target_counts, kind="stable")[: min(_ALWAYS, np.count_nonzero(target_counts))]
+    always = np.union1d(commonest, special_tokens)
     meetings = []
     for sources, targets in sides:
         targets = _each_once(np.where(np.isin(targets, always), -1, targets))
