@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _SAFE_WEIGHTS = ("adapter_model.safetensors", "model.safetensors", "model-*.safetensors")
 _OLD_WEIGHTS = ("adapter_model.bin", "pytorch_model*.bin")
+MODEL_PATTERNS = (*MODEL_FILES, *_SAFE_WEIGHTS, "*model*.index.json", "added_tokens.json")
+BASE_FOLDER = "base"  # where, in a repository, an adapter keeps a base that has no Hub id of its own
 
 
 def locate(model: str | Path, revision: str | None = None) -> Path:
@@ -25,11 +27,15 @@ def locate(model: str | Path, revision: str | None = None) -> Path:
         return _model_in(path)
     if not _HUB_ID.fullmatch(str(model)) or path.parts[0] == "runs" or (len(path.parts) > 1 and path.parent.is_dir()):
         raise InputError(f"{model}: no such model folder. Check the path, or train a model with `omgim train`.")
-    return _model_in(_download(str(model), revision))
+    return _download(str(model), revision)
+
+
+def _holds_model(folder: Path) -> bool:
+    return ((folder / "config.json").is_file() or is_adapter(folder)) and bool(weight_files(folder))
 
 
 def _model_in(folder: Path) -> Path:
-    if ((folder / "config.json").is_file() or is_adapter(folder)) and weight_files(folder):
+    if _holds_model(folder):
         return folder
     if saved := whole_checkpoints(folder):
         log.warning(f"{folder} is an unfinished run; using its {saved[-1].name}.")
@@ -38,16 +44,19 @@ def _model_in(folder: Path) -> Path:
 
 
 def _download(model_id: str, revision: str | None) -> Path:
+    """The client answers from its cache when the Hub is out of reach. The folder is named after the commit."""
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
+    from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
 
-    wanted = [*MODEL_FILES, *_SAFE_WEIGHTS, "*.index.json", "added_tokens.json", f"{EXPORT_FOLDER}/*"]
+    wanted = [*MODEL_PATTERNS, f"{EXPORT_FOLDER}/*", f"{BASE_FOLDER}/*"]
     try:
         folder = Path(snapshot_download(model_id, revision=revision, allow_patterns=wanted))
         if not weight_files(folder):
             snapshot_download(model_id, revision=revision, allow_patterns=list(_OLD_WEIGHTS))
     except RevisionNotFoundError:
         raise InputError(f"{model_id} has no revision {revision}. Check the branch, tag or commit.") from None
+    except GatedRepoError:
+        raise InputError(f"{model_id} is gated. Ask for access on its Hub page, then run `hf auth login`.") from None
     except (RepositoryNotFoundError, HFValidationError):
         raise InputError(
             f"{model_id}: no such folder or Hub model. Check the name; for a private one, run `hf auth login`."
@@ -57,6 +66,8 @@ def _download(model_id: str, revision: str | None) -> Path:
         raise InputError(
             f"{model_id}: no such folder, and the Hub did not deliver it ({reason}). Check the name and the connection."
         ) from None
+    if not _holds_model(folder):
+        raise InputError(f"{model_id}: this Hub repository lacks config.json or the weights. Check the name.")
     return folder
 
 

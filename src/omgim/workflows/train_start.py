@@ -51,7 +51,7 @@ def open_base(config: TrainConfig) -> Base | None:
         )
     fingerprint = weights_fingerprint(folder)
     if on_hub:
-        reference = BaseModel(name, fingerprint, on_hub, config.model_revision)
+        reference = BaseModel(name, fingerprint, on_hub, folder.name)  # the commit, since a branch moves on
     else:
         reference = BaseModel(folder.resolve().name, fingerprint, on_hub)
     return Base(folder, load_model(folder), load_tokenizer(folder), RunInfo.load(folder), reference)
