@@ -2,8 +2,10 @@
 
 import argparse
 import shlex
+import sys
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
+from omgim.cli.push import print_uploaded
 from omgim.config import SETTINGS, load_config
 from omgim.trainer_fields import TRAINER_FIELDS
 
@@ -56,10 +58,17 @@ def run(arguments: argparse.Namespace) -> None:
     from omgim.training.process import command_start_time, tune_process
 
     tune_process()
+    if config.push_to_hub:
+        from omgim.workflows.push import check_before_training, push_after_training
+
+        check_before_training(config)
     from omgim.workflows.train import train
 
     if outcome := train(config, command_start_time()):
         print_outcome(outcome)
+        if config.push_to_hub:
+            sys.stdout.flush()  # the scores should not wait for a slow upload
+            print_uploaded(push_after_training(config, outcome.folder))
 
 
 def print_outcome(outcome: "Outcome") -> None:

@@ -1,0 +1,30 @@
+"""`omgim push`."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from omgim.cli.model_flags import add_model_flag
+
+if TYPE_CHECKING:
+    from omgim.publishing.hub import Repository
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_flag(parser)
+    parser.add_argument("--hub_model_id", required=True, metavar="ID", help="the repository, as user/name")
+    parser.add_argument("--hub_private_repo", action="store_true", default=None, help="make the repository private")
+    parser.add_argument("--hub_token", metavar="TOKEN", help="Hub token (default: the one you are logged in with)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from omgim.publishing.hub import Repository
+    from omgim.workflows.push import push_model
+
+    repository = Repository(arguments.hub_model_id, arguments.hub_private_repo, arguments.hub_token)
+    push_model(arguments.model, arguments.revision, repository)
+    print_uploaded(repository)
+
+
+def print_uploaded(repository: "Repository") -> None:
+    print(f"Uploaded to {repository.url}{', which is private' * bool(repository.private)}.")
+    print(f"To translate from there: omgim translate --model {repository.id} TEXT")
