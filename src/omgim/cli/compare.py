@@ -97,7 +97,7 @@ def _train_models(arguments: argparse.Namespace) -> tuple[list["Candidate"], lis
 
 def _describe(comparison: dict[str, Any]) -> str:
     from omgim.cli.tables import table
-    from omgim.evaluation.comparison import describe_difference, describe_evidence
+    from omgim.evaluation.comparison import describe_difference
 
     models, copying = comparison["models"], comparison["models"][0]["copy_source"]
     rows = [["model", "architecture", "backend", "chrF", "BLEU", "parameters", "updates", "sentences/s"]]
@@ -111,5 +111,9 @@ def _describe(comparison: dict[str, Any]) -> str:
     if comparison["shared"]:
         lines.append(f"All were trained with {comparison['shared']['description']}.")
     lines.append(f"By paired bootstrap on {comparison['sentences']:,} sentences:")
-    lines += [f"{describe_difference(d)}: chrF {describe_evidence(d['chrf'])}" for d in comparison["differences"]]
+    lines += [f"{describe_difference(d)}: chrF {_evidence(d['chrf'])}" for d in comparison["differences"]]
     return "\n".join(lines)
+
+
+def _evidence(gap: dict[str, float]) -> str:
+    return f"{gap['points']:+.1f} (95% interval {gap['low']:+.1f} to {gap['high']:+.1f}, p = {gap['p_value']:.3f})"

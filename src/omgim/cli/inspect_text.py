@@ -65,7 +65,7 @@ def describe_mask(result: Result) -> str:
 def describe_attention(result: Result) -> str:
     from omgim.inspection.attention import last_layer_maps
 
-    parts = [f"Translation: {printable(result['translation'])}"]
+    parts = [f"Target: {printable(result['target'])}"]
     for title, queries, keys, weights in last_layer_maps(result):
         rows = [
             [query, *(f"{100 * weight:.0f}" if weight >= 0.005 else "." for weight in row)]

@@ -64,7 +64,3 @@ def _differing(entries: Sequence[Entry], pairs: Sequence[tuple[str, str]]) -> li
 def describe_difference(difference: dict[str, Any]) -> str:
     relation = {"better": "is better than", "worse": "is worse than"}.get(difference["verdict"])
     return f"{difference['model']} {relation or 'cannot be told apart from'} {difference['baseline']}"
-
-
-def describe_evidence(gap: dict[str, float]) -> str:
-    return f"{gap['points']:+.1f} (95% interval {gap['low']:+.1f} to {gap['high']:+.1f}, p = {gap['p_value']:.3f})"

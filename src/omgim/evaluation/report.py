@@ -6,12 +6,12 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from omgim.evaluation.comparison import describe_difference, describe_evidence
+from omgim.evaluation.comparison import describe_difference
 
 
 def render_report(comparison: dict[str, Any]) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"finding": describe_difference, "evidence": describe_evidence, "beside": _beside}
+    environment.filters |= {"finding": describe_difference, "beside": _beside}
     template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(comparison)
 

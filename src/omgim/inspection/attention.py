@@ -32,7 +32,7 @@ def measure_attention(subject: Subject, text: str, reference: str | None = None)
         "source_tokens": subject.pieces(source),
         "decoder_tokens": subject.pieces(subject.shifted(target)),
         "target_tokens": subject.pieces(target),
-        "translation": subject.text(target),
+        "target": subject.text(target),
     } | {name: [layer[0].double().round(decimals=5).tolist() for layer in maps] for name, maps in layers.items()}
 
 

@@ -21,7 +21,8 @@ def labels(pieces: Sequence[str]) -> list[str]:
     """For neighbouring pieces. The bytes that spell one character are named after it: 똠 1/3, 똠 2/3, 똠 3/3."""
     found: list[str] = []
     for are_bytes, run in groupby(pieces, key=lambda piece: bool(_BYTE.fullmatch(piece))):
-        found += _byte_labels(list(run)) if are_bytes else map(label, run)
+        alike = list(run)
+        found += _byte_labels(alike) if are_bytes else map(label, alike)
     return found
 
 

@@ -61,7 +61,9 @@ class Subject:
         return self.tokenizer(text_target=normalize(text).strip())["input_ids"]
 
     def pieces(self, ids: Ids) -> list[str]:
-        return self.tokenizer.convert_ids_to_tokens(ids)
+        """T5 has more output rows than its tokenizer has pieces, and may choose one of them."""
+        named = zip(ids, self.tokenizer.convert_ids_to_tokens(ids), strict=True)
+        return [piece or f"<id {index}>" for index, piece in named]
 
     def text(self, ids: Ids) -> str:
         return self.tokenizer.decode(ids, skip_special_tokens=True).strip()

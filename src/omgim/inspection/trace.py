@@ -59,8 +59,7 @@ def _steps(subject: Subject, tokens: Ids, logits: list[Tensor]) -> list[dict[str
     steps = []
     for number, (read, token, scores) in enumerate(zip(subject.shifted(tokens), tokens, logits, strict=True), 1):
         probabilities = scores.float().softmax(-1)
-        # T5 has more output rows than its tokenizer has pieces.
-        best = probabilities[: len(subject.tokenizer)].topk(_RUNNERS_UP + 1).indices.tolist()
+        best = probabilities.topk(_RUNNERS_UP + 1).indices.tolist()
         own, *others = (
             {"token": subject.pieces([index])[0], "id": index, "probability": probabilities[index].item()}
             for index in [token, *(other for other in best if other != token)][: _RUNNERS_UP + 1]
@@ -87,7 +86,8 @@ def _beside_reference(subject: Subject, source: Ids, chosen: Ids, reference: str
 
 def _script(subject: Subject, forced: Mapping[int, str]) -> Script:
     """A piece takes its step. Any other text is spelled in pieces, which take that step and the next ones."""
-    vocabulary, script = subject.tokenizer.get_vocab(), {}
+    vocabulary = subject.tokenizer.get_vocab()
+    script: dict[int, int] = {}
     for first, text in sorted(forced.items()):
         spellings = (text, text.replace(SPACE_MARK, " "), text.replace(" ", SPACE_MARK))
         ids = [vocabulary[piece] for piece in spellings if piece in vocabulary][:1]

@@ -23,8 +23,9 @@ log = logging.getLogger(__name__)
 
 RECORD_FILE = "compare.json"
 _NOT_IN_A_RECIPE = ("architecture", "model_name_or_path", "push_to_hub", "overwrite_output_dir")
-_LENGTHS = {"max_minutes": "minutes", "max_steps": "updates", "num_train_epochs": "epochs"}
+_LENGTHS = {"max_minutes": "min", "max_steps": "updates", "num_train_epochs": "epochs"}
 _CORPORA = ("train", "valid", "test")
+_WIDEST_SPEED_RATIO = 2
 _STANDARD_ERROR = 2
 
 
@@ -62,6 +63,7 @@ class Contest:
             else:
                 raise InputError(f"{run} holds a model that this command did not train. Move it, and run this again.")
             _check_same_terms(self.runs[0], run)
+        warn_if_starved({run.name: _info(run).training["steps"] for run in self.runs})
         terms = _terms(self.runs[0])
         length = " or ".join(f"{terms[key]:g} {unit}" for key, unit in _LENGTHS.items() if terms[key])
         size = f"width {terms['d_model']}, {terms['encoder_layers']}+{terms['decoder_layers']} layers"
@@ -95,7 +97,7 @@ class Contest:
     def _open_record(self, request: dict[str, Any]) -> dict[str, Any]:
         path = self.folder / RECORD_FILE
         if path.is_file() and any(_is_finished(run) or checkpoints(run) for run in self.runs):
-            record = {"request": {}, "weights": {}} | read_versioned(path)
+            record: dict[str, Any] = {"request": {}, "weights": {}} | read_versioned(path)
             # A setting that is newer than the record was at its default then.
             before = TrainConfig().model_dump(mode="json") | record["request"]
             if changed := [name for name in request if before.get(name) != request[name]]:
@@ -127,10 +129,25 @@ def _is_finished(run: Path) -> bool:
     return (run / "config.json").is_file()  # the last file to move in
 
 
-def _terms(run: Path) -> dict[str, Any]:
+def warn_if_starved(updates: dict[str, int]) -> None:
+    """Equal time is fair only if each run had the machine to itself."""
+    slowest, most = min(updates, key=updates.__getitem__), max(updates.values())
+    if most > _WIDEST_SPEED_RATIO * updates[slowest]:
+        log.warning(
+            f"{slowest} made {updates[slowest]:,} updates in the time in which another made {most:,}. "
+            "If the machine was busy, delete its folder and run this again."
+        )
+
+
+def _info(run: Path) -> RunInfo:
     info = RunInfo.load(run)
     if info is None:
         raise InputError(f"{run}: its omgim.json is missing. Delete the folder, and run this again.")
+    return info
+
+
+def _terms(run: Path) -> dict[str, Any]:
+    info = _info(run)
     return {
         "train_data": info.data["train"]["fingerprint"],
         "valid_data": info.data["valid"]["fingerprint"],
