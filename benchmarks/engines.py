@@ -1,0 +1,171 @@
+"""Speed, quality, memory and size of each engine on one exported run, side by side.
+
+    python benchmarks/engines.py --model runs/multi30k --test multi30k/test2016 [--parts speed start scale cache]
+
+Everything is timed from text to text. `generate()`, stock CTranslate2 and omgim's engine do the same work: every
+line goes to the model as it is. `Translator` adds the pipeline: it splits sentences, masks spans, translates
+repeated sentences once, and decodes failed ones again with a wider beam.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import psutil
+from engine_runs import BEAMS, ENGINES, STOCK_FOLDER
+
+from omgim.cores import usable_cores
+from omgim.corpus.options import ReadOptions
+from omgim.evaluation.scores import bleu_metric, corpus_score
+from omgim.models.prompting import describe_model
+from omgim.run import EXPORT_FOLDER, MODEL_FILES
+from omgim.workflows.score import read_test_set
+
+HERE = Path(__file__).parent
+PARTS = ("speed", "start", "scale", "cache")
+QUIET = {"TRANSFORMERS_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+
+
+def watch(arguments: list[Any], stdin: IO[bytes] | None = None) -> tuple[float, float]:
+    """Run a Python script to its end: the seconds it took, and its peak memory in MB."""
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, *map(str, arguments)], stdin=stdin, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    if process.returncode:
+        sys.exit(f"{arguments[0]} failed.")
+    return time.perf_counter() - started, peak / 1e6
+
+
+def run_apart(job: str, model: Path, scratch: Path) -> tuple[Any, float]:
+    _, megabytes = watch([HERE / "engine_runs.py", job, model, scratch])
+    return json.loads((scratch / "result.json").read_bytes()), megabytes
+
+
+def megabytes_on_disk(engine: str, model: Path, scratch: Path) -> float:
+    if "generate" in engine:
+        files = [model / name for name in MODEL_FILES]
+    elif engine == "stock" and (scratch / STOCK_FOLDER).exists():
+        files = [*(scratch / STOCK_FOLDER).iterdir(), model / "tokenizer.json"]
+    else:
+        files = [path for path in (model / EXPORT_FOLDER).iterdir() if "shortlist" in engine or path.stem != "vmap"]
+    return sum(path.stat().st_size for path in files if path.is_file()) / 1e6
+
+
+def speed(model: Path, scratch: Path, engines: list[str], references: list[str], target_lang: str) -> None:
+    if "stock" in engines:
+        print(f"Stock CTranslate2 runs {run_apart('convert', model, scratch)[0]}.\n")
+    print("| engine | greedy, sentences/s | BLEU | beam 4, sentences/s | BLEU | peak memory, MB | on disk, MB |")
+    print("| --- " * 7 + "|")
+    speeds, metric = {}, bleu_metric(target_lang)
+    for engine in engines:
+        results, memory = run_apart(engine, model, scratch)
+        speeds[engine] = [len(references) / seconds for seconds, _ in results]
+        scores = [corpus_score(metric, translations, references) for _, translations in results]
+        cells = " | ".join(f"{rate:,.0f} | {bleu:.1f}" for rate, bleu in zip(speeds[engine], scores, strict=True))
+        disk = megabytes_on_disk(engine, model, scratch)
+        print(f"| {ENGINES[engine][0]} | {cells} | {memory:,.0f} | {disk:.1f} |", flush=True)
+    rivals = [name for name in ("generate", "stock", "pipeline-generate") if name in speeds]
+    columns = [(rival, side) for rival in rivals for side in range(len(BEAMS))]
+    print("\n| times as fast as | " + " | ".join(f"{ENGINES[r][0]}, beam {BEAMS[side]}" for r, side in columns) + " |")
+    print("| --- " * (1 + len(columns)) + "|")
+    for engine in (name for name in engines if name not in rivals):
+        ratios = (f"{speeds[engine][side] / speeds[rival][side]:.1f}" for rival, side in columns)
+        print(f"| {ENGINES[engine][0]} | {' | '.join(ratios)} |")
+
+
+def translate_command(model: Path) -> list[Any]:
+    return [HERE.parent / "translate.py", "--model", model, "--backend", "ctranslate2"]
+
+
+def seconds_to_first_line(arguments: list[Any]) -> float:
+    seconds = []
+    for _ in range(3):
+        started = time.perf_counter()
+        with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE) as process:
+            if not process.stdout or not process.stdout.readline():
+                sys.exit(f"{arguments[0]} printed nothing.")
+            seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds)
+
+
+def start(model: Path, text: str) -> None:
+    ours = seconds_to_first_line([*translate_command(model), "--", text])
+    stock = seconds_to_first_line([HERE / "stock_translate.py", model, describe_model(model).source_prefix + text])
+    print(f"\nTo the first line: translate.py {ours:.2f} s, the stock script {stock:.2f} s ({ours / stock:.0%}).")
+
+
+def scale(model: Path, scratch: Path, texts: list[str]) -> None:
+    """Repeats would be translated once, so lines are made by joining the halves of different sentences."""
+    words = [text.split() for text in texts]
+    halves = [(own[: len(own) // 2], own[len(own) // 2 :]) for own in words]
+    joined = (halves[i][0] + halves[(i + k) % len(halves)][1] for i in range(len(halves)) for k in range(1, 11))
+    lines = list(dict.fromkeys(map(" ".join, joined)))
+    lines = lines[: len(lines) // 10 * 10]
+    measured = []
+    for part in (lines[:1], lines[::10], lines):
+        (scratch / "lines.txt").write_text("".join(f"{line}\n" for line in part), encoding="utf-8")
+        with (scratch / "lines.txt").open("rb") as stdin:
+            measured.append((len(part), *watch(translate_command(model), stdin)))
+    (_, opening, _), (_, short, _), (_, long, _) = measured
+    print(
+        "\n" + "; ".join(f"{count:,} lines: {seconds:.2f} s, {peak:,.0f} MB" for count, seconds, peak in measured[1:])
+    )
+    print(f"That is {long / short:.1f} times as long, or {(long - opening) / (short - opening):.1f} without start-up.")
+
+
+def cache(model: Path, scratch: Path, picture: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    print()
+    for name, points in run_apart("cache", model, scratch)[0].items():
+        axes.plot(*zip(*points, strict=True), marker="o", label=name)
+        print(f"{name}: " + ", ".join(f"{length} tokens {seconds:.3f} s" for length, seconds in points))
+    axes.set(xlabel="output tokens", ylabel="seconds for 16 sentences", xlim=(0, None), ylim=(0, None))
+    axes.legend(frameon=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(picture, dpi=120)
+    print(f"Drew {picture}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--model", type=Path, required=True, help="a run with an int8 export and its shortlist")
+    parser.add_argument("--test", required=True)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES)[:-1], help="the last is slow")
+    parser.add_argument("--sentences", type=int, help="use only the first so many")
+    parser.add_argument("--picture", type=Path, default=Path("cache.png"))
+    arguments = parser.parse_args()
+    os.environ.update(QUIET)
+    model, info = arguments.model, describe_model(arguments.model)
+    pairs = read_test_set(arguments.test, ReadOptions(info.source_lang, info.target_lang))[: arguments.sentences]
+    texts = [source for source, _ in pairs]
+    print(f"{model.name}: {len(texts):,} sentences on {usable_cores()} cores.")
+    with TemporaryDirectory() as name:
+        scratch = Path(name)
+        (scratch / "texts.json").write_text(json.dumps(texts))
+        if "speed" in arguments.parts:
+            speed(model, scratch, arguments.engines, [target for _, target in pairs], info.target_lang)
+        if "start" in arguments.parts:
+            start(model, texts[0])
+        if "scale" in arguments.parts:
+            scale(model, scratch, texts)
+        if "cache" in arguments.parts:
+            cache(model, scratch, arguments.picture)
+
+
+if __name__ == "__main__":
+    main()
