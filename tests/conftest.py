@@ -77,3 +77,40 @@ def script():
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    from omgim.tokenization.learning import learn_tokenizer
+
+    return learn_tokenizer([" ".join(WORDS), "저는 학생입니다.", "The cat is a student."] * 3)
+
+
+@pytest.fixture(scope="session")
+def new_model(tokenizer):
+    """`new_model("t5")` is a small model with random weights, the same ones each time."""
+    import torch
+
+    from omgim.models.building import Shape, build_model
+
+    def build(architecture, **options):
+        torch.manual_seed(0)
+        return build_model(architecture, Shape(32, 2, 2, 48, 4, 0.0), tokenizer, **options).eval()
+
+    return build
+
+
+@pytest.fixture
+def batch(tokenizer):
+    """Three pairs of unequal lengths, padded."""
+    inputs = tokenizer(["red cat", "the big old dog sleeps", "bird"], padding=True, return_tensors="pt")
+    targets = tokenizer(["저는 학생입니다.", "cat", "small green bird eats"], padding=True, return_tensors="pt")
+    return {**inputs, "labels": targets.input_ids.masked_fill(targets.attention_mask == 0, -100)}
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """`weights(folder)` is the tensors of a saved model or adapter."""
+    from safetensors.torch import load_file
+
+    return lambda folder: load_file(next(Path(folder).glob("*model.safetensors")))

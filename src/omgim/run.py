@@ -52,6 +52,7 @@ class RunInfo:
     target_lang: str
     source_prefix: str = ""
     knows_masks: bool = False
+    confident_score: float | None = None  # a line that scores lower is flagged
     base: BaseModel | None = None
     data: dict[str, Any] = field(default_factory=dict)  # names, sizes and the fingerprint; never text
     settings: dict[str, Any] = field(default_factory=dict)  # as used, with the automatic ones filled in

@@ -1,12 +1,15 @@
 """The flags that choose a model and how it decodes, shared by the commands that translate."""
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from omgim.cli.corpus_flags import read_options
 from omgim.cli.parsing import positive_int
 from omgim.translation.backends import BACKENDS
 
 if TYPE_CHECKING:
+    from omgim.text.glossary import Glossary
     from omgim.translation.translator import Translator
 
 
@@ -40,13 +43,29 @@ def search_options(arguments: argparse.Namespace) -> dict[str, Any]:
 def open_translator(arguments: argparse.Namespace, model: str | None = None) -> "Translator":
     from omgim.translation.translator import Translator
 
+    model = model or arguments.model
     return Translator.from_pretrained(
-        model or arguments.model,
+        model,
         backend=arguments.backend,
         device=arguments.device,
         revision=getattr(arguments, "revision", None),
-        glossary=getattr(arguments, "glossary", None),
+        glossary=_glossary(arguments, model),
         source_lang=arguments.source_lang,
         target_lang=arguments.target_lang,
         shortlist=arguments.shortlist,
     )
+
+
+def _glossary(arguments: argparse.Namespace, model: str) -> "Glossary | str | None":
+    """The table flags describe the glossary when the command reads no other corpus."""
+    spec = getattr(arguments, "glossary", None)
+    described = spec and (arguments.source_column or arguments.target_column or arguments.header or arguments.quoting)
+    if not described or getattr(arguments, "test", None) or getattr(arguments, "memory", None):
+        return spec
+    from omgim.models.locating import locate
+    from omgim.models.prompting import describe_model
+    from omgim.translation.translator import load_glossary
+
+    info = describe_model(locate(model, arguments.revision), arguments.source_lang, arguments.target_lang)
+    options = replace(read_options(arguments, info.source_lang, info.target_lang), encoding=None)
+    return load_glossary(str(spec), options)

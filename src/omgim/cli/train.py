@@ -91,7 +91,8 @@ def print_outcome(outcome: "Outcome") -> None:
     for name, result in scores.items():
         if "verdict" in result:
             print(_verdict(name, result))
-    warn_if_useless(scores["valid"])
+    if outcome.info.settings["causal_mask"]:
+        warn_if_useless(scores["valid"])
     print(f"Saved in {outcome.folder}, with its learning curve in curve.png.")
     print(f"To translate: omgim translate --model {shlex.quote(str(outcome.folder))} TEXT")
 

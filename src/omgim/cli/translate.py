@@ -128,7 +128,7 @@ def _open_drafter(arguments: argparse.Namespace) -> BatchDrafter:
         # --encoding describes the input, and the memory seldom shares a legacy encoding with it.
         memory = Memory(iter_pairs(arguments.memory, replace(read_options(arguments, *languages), encoding=None)))
     translate = partial(translator.translate_detailed, n_best=arguments.n_best, **search_options(arguments))
-    return BatchDrafter(translate, *languages, memory)
+    return BatchDrafter(translate, *languages, memory, partial(translate, markup="markdown"))
 
 
 def _write(output: IO[bytes], lines: list[str]) -> None:

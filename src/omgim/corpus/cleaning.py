@@ -9,8 +9,10 @@ from omgim.corpus.sieve import sift
 from omgim.corpus.store import Corpus, iter_rows, store
 
 
-def clean(corpus: Corpus, options: ReadOptions, work_dir: Path, dropped_path: Path | None) -> Corpus:
+def clean(
+    corpus: Corpus, options: ReadOptions, work_dir: Path, dropped_path: Path | None, adapting: bool = False
+) -> Corpus:
     """The sentence pairs worth training on. The dropped ones are listed in `dropped_path`, as JSON Lines."""
     report = deepcopy(corpus.report)
     pairs = map(Pair._make, iter_rows(corpus.pairs, *Pair._fields))
-    return Corpus(store(sift(pairs, options, report, dropped_path), work_dir), report)
+    return Corpus(store(sift(pairs, options, report, dropped_path, adapting), work_dir), report)

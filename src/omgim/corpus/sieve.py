@@ -29,7 +29,9 @@ _PLAIN_WORD = re.compile(r"(?<![^\s(\"“'])[^\W\d_]{2,}(?=[.,:;!?)\"”']*(?:\s
 _CODE = re.compile(r"``.+?``|`[^`]+`")
 
 
-def sift(pairs: Iterable[Pair], options: ReadOptions, report: Report, dropped_path: Path | None) -> Iterator[Pair]:
+def sift(
+    pairs: Iterable[Pair], options: ReadOptions, report: Report, dropped_path: Path | None, adapting: bool = False
+) -> Iterator[Pair]:
     """The pairs worth training on. The others are counted in `report` and listed in `dropped_path`."""
     rules = _Rules(options)
     kept = 0
@@ -50,7 +52,7 @@ def sift(pairs: Iterable[Pair], options: ReadOptions, report: Report, dropped_pa
                     listing.write(json_line({"reason": reason, **pair._asdict()}))
     report.kept = kept
     report.dropped_file = str(dropped_path) if dropped_path else None
-    _judge_what_is_left(report, kept)
+    _judge_what_is_left(report, kept, adapting)
 
 
 def _split(pair: Pair) -> list[Pair]:
@@ -102,7 +104,7 @@ def _has_own_words(text: str, other: str) -> bool:
     return len(words) > 2 or any(word not in other and not word.isupper() for word in words)
 
 
-def _judge_what_is_left(report: Report, kept: int) -> None:
+def _judge_what_is_left(report: Report, kept: int, adapting: bool) -> None:
     faults = report.dropped.copy()
     del faults[DUPLICATE]
     if faults.total() > kept:
@@ -115,7 +117,7 @@ def _judge_what_is_left(report: Report, kept: int) -> None:
         if not kept:
             raise InputError(message)
         log.warning(message)
-    if kept < FEWEST_USEFUL_PAIRS:
+    if kept < FEWEST_USEFUL_PAIRS and not adapting:
         log.warning(
             f"a new model cannot learn to translate from {counted(kept, 'pair')}; that takes thousands. Add a larger "
             "corpus to --train, adapt a trained model with --model_name_or_path, or translate with these as --memory."

@@ -43,7 +43,7 @@ def build_model(
         model = {"marian": _marian, "t5": _t5}[architecture](shape, len(tokenizer), tokens)
     # Without a limit here, plain `generate()` stops at 20 tokens.
     model.generation_config = GenerationConfig(
-        max_length=MAX_POSITIONS // 2, num_beams=4, suppress_tokens=[tokenizer.pad_token_id], **tokens
+        max_new_tokens=MAX_POSITIONS // 2, num_beams=4, suppress_tokens=[tokenizer.pad_token_id], **tokens
     )
     return model
 

@@ -63,6 +63,9 @@ def _load_whole(folder: Path, **options: Any) -> Any:
         raise _damaged(folder, "weights", error) from None
     if missing := sorted(report["missing_keys"]):
         raise InputError(f"{folder}: the weights lack {missing[0]}. Copy or download the model again.")
+    limits = model.generation_config
+    if limits.max_length is not None:  # beside the `max_new_tokens` that we pass, it would draw a warning every batch
+        limits.max_new_tokens, limits.max_length = limits.max_new_tokens or limits.max_length - 1, None
     return model.eval()
 
 

@@ -61,13 +61,15 @@ def _extend_unigram(tokenizer: Any, texts: Sequence[str], folder: Path) -> None:
     backend = tokenizer.backend_tokenizer
     stored = json.loads(backend.to_str())
     vocabulary = stored["model"].get("vocab")
-    if stored["model"]["type"] != "Unigram" or len(vocabulary) != len(tokenizer):
+    if stored["model"]["type"] != "Unigram":
         raise InputError(
             "the model's tokenizer cannot write this data and is not of a kind that omgim can extend. "
             "Start from another model, or remove --model_name_or_path to train a new one."
         )
     if backend.normalizer is not None:
         texts = [backend.normalizer.normalize_str(text) for text in texts]
+    # Added tokens take their ids from the end of the vocabulary, so they move into it before it grows.
+    vocabulary += [[tokenizer.convert_ids_to_tokens(index), 0.0] for index in range(len(vocabulary), len(tokenizer))]
     known = {piece for piece, _ in vocabulary}
     pieces = _learn_pieces(texts, known.__contains__) | dict.fromkeys(BYTE_TOKENS, _BYTE_SCORE)
     vocabulary += [[piece, score] for piece, score in pieces.items() if piece not in known]

@@ -79,7 +79,8 @@ class RunFolder:
         # With a plan, the folder is ours: either it was empty, or replacing its run has been asked for.
         if taken and not self._plan_file.exists() and not self.config.overwrite_output_dir:
             raise InputError(
-                f"{self.path} already holds a run. Use another --output_dir, or add --overwrite_output_dir to replace it."
+                f"{self.path} already holds a run. Use another --output_dir, "
+                "or add --overwrite_output_dir to replace it."
             )
 
     def _tidy(self) -> None:

@@ -41,7 +41,7 @@ class Pace:
 
 
 def rate_factor(schedule: str, warmup: float, step: int, done: float) -> float:
-    """The share of the peak rate for the update after `step` finished ones. A `warmup` below 1 is a share of the run."""
+    """The share of the peak rate after `step` updates. A `warmup` below 1 is a share of the run."""
     if schedule == "constant":
         return 1.0
     rise = min(1.0, (step + 1) / warmup if warmup >= 1 else max(done, 1e-3) / warmup) if warmup else 1.0

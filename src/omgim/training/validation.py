@@ -16,7 +16,7 @@ from omgim.training.forward import TeacherForcing
 from omgim.training.loss import IGNORED_LABEL
 from omgim.training.team import Team
 from omgim.translation.engine import Search
-from omgim.translation.pipeline import Pipeline
+from omgim.translation.pipeline import Pipeline, Translation
 from omgim.translation.transformers_engine import TransformersEngine
 
 Weights = dict[str, Tensor]
@@ -28,6 +28,7 @@ class Validation:
     loss: float
     chrf: float
     translations: list[str]
+    scores: list[float]
     seconds: float
 
 
@@ -60,14 +61,17 @@ class Validator:
                 summed += self.forcing.loss(model, {key: ids.to(model.device) for key, ids in batch.items()}).item()
                 tokens += int((batch["labels"] != IGNORED_LABEL).sum())
         sums, counts = zip(*self.team.gather((summed, tokens)), strict=True)
-        translations = self.translate([source for source, _ in self.pairs])
+        results = self._translate_detailed([source for source, _ in self.pairs])
+        translations, scores = [result.translation for result in results], [result.score for result in results]
         score = chrf(translations, [target for _, target in self.pairs])
-        return Validation(sum(sums) / max(sum(counts), 1), score, translations, time.monotonic() - started)
+        return Validation(sum(sums) / max(sum(counts), 1), score, translations, scores, time.monotonic() - started)
 
     def translate(self, sources: Sequence[str]) -> list[str]:
+        return [result.translation for result in self._translate_detailed(sources)]
+
+    def _translate_detailed(self, sources: Sequence[str]) -> list[Translation]:
         self.forcing.model.eval()
-        results = self._pipeline.translate(sources[self.team.rank :: self.team.size], self.search)
-        shares = self.team.gather([result.translation for result in results])
+        shares = self.team.gather(self._pipeline.translate(sources[self.team.rank :: self.team.size], self.search))
         return [shares[index % self.team.size][index // self.team.size] for index in range(len(sources))]
 
 

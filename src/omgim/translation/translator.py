@@ -8,6 +8,7 @@ from omgim.errors import InputError
 from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
 from omgim.text.glossary import Glossary
+from omgim.text.restoration import Markup
 from omgim.translation.backends import open_engine
 from omgim.translation.engine import Search
 from omgim.translation.pipeline import Pipeline, Translation
@@ -46,7 +47,9 @@ class Translator:
         elif isinstance(glossary, Mapping):
             glossary = Glossary(glossary.items())
         engine = open_engine(folder, info, backend, device, shortlist)
-        pipeline = Pipeline(engine, info.source_lang, info.target_lang, glossary, protect=protect)
+        pipeline = Pipeline(
+            engine, info.source_lang, info.target_lang, glossary, protect, confident_score=info.confident_score
+        )
         return cls(pipeline, info.source_lang, info.target_lang)
 
     def translate(
@@ -71,15 +74,20 @@ class Translator:
         n_best: int = 1,
         max_new_tokens: int | None = None,
         batch_size: int | None = None,
+        markup: Markup | None = None,
     ) -> list[Translation]:
-        """Like `translate`, with each translation's score, flags and, if `n_best` is above 1, alternatives."""
+        """Like `translate`, with each translation's score, flags and, if `n_best` is above 1, alternatives.
+
+        `markup` is "markdown" or "rst" where the texts' markup language is known; otherwise it is guessed.
+        """
         if isinstance(texts, str):
             raise InputError("expected a list of texts, not one string. Write translate([text]).")
         sizes = {"num_beams": num_beams, "n_best": n_best, "max_new_tokens": max_new_tokens, "batch_size": batch_size}
         for name, size in sizes.items():
             if size is not None and size < 1:
                 raise InputError(f"{name} cannot be {size}. Use 1 or more.")
-        return self._pipeline.translate(list(texts), Search(max(num_beams, n_best), n_best, max_new_tokens, batch_size))
+        search = Search(max(num_beams, n_best), n_best, max_new_tokens, batch_size)
+        return self._pipeline.translate(list(texts), search, markup)
 
 
 def load_glossary(spec: str, options: ReadOptions) -> Glossary:

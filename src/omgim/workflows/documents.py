@@ -8,7 +8,7 @@ from pathlib import Path
 from omgim.errors import InputError
 from omgim.files import whole_file
 from omgim.formats.documents import MODULE_BY_SUFFIX, Document, module_for
-from omgim.formats.drafts import Draft, apply_edits
+from omgim.formats.drafts import Draft, Edit, apply_edits
 from omgim.workflows.drafting import TEXTS_PER_CALL, BatchDrafter
 
 _PATH_MISTAKES = (PermissionError, FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
@@ -88,8 +88,7 @@ def translate_documents(
     for job in jobs:
         try:
             with drafter.collecting():
-                for _ in Document.read(job.source, encoding).edits(drafter):
-                    pass
+                _edits(Document.read(job.source, encoding), drafter)
             readable.append((job, drafter.waiting))
         except (InputError, *_PATH_MISTAKES) as error:
             yield _failure(job, error)
@@ -105,9 +104,14 @@ def translate_documents(
             yield _failure(job, error)
 
 
+def _edits(document: Document, drafter: BatchDrafter) -> list[Edit]:
+    drafter.in_markdown = document.module == "markdown"
+    return list(document.edits(drafter))
+
+
 def _finish(job: Job, drafter: BatchDrafter, encoding: str | None) -> Finished:
     document = Document.read(job.source, encoding)
-    text, edits = document.decoded.text, list(document.edits(drafter))
+    text, edits = document.decoded.text, _edits(document, drafter)
     content = document.encode(apply_edits(text, edits))
     if job.output:
         with whole_file(job.output) as stream:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from omgim.translation.pipeline import Translation
 
 TranslateTexts = Callable[[list[str]], Sequence["Translation"]]
+_Question = tuple[str, bool]  # a text, and whether it is Markdown
 TEXTS_PER_CALL = 1000  # enough for the engine to sort into full batches, and few enough for progress to show
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
@@ -23,14 +24,20 @@ class BatchDrafter:
     """A format is first run under `collecting`, which only notes what it asks, and later again for the answers."""
 
     def __init__(
-        self, translate: TranslateTexts, source_lang: str, target_lang: str, memory: Memory | None = None
+        self,
+        translate: TranslateTexts,
+        source_lang: str,
+        target_lang: str,
+        memory: Memory | None = None,
+        translate_markdown: TranslateTexts | None = None,
     ) -> None:
         self.source_lang = source_lang
         self.target_lang = target_lang
-        self._translate = translate
+        self.in_markdown = False  # there, `*word*` takes a Korean particle with no reStructuredText joiner
+        self._translate = {False: translate, True: translate_markdown or translate}
         self._memory = memory or Memory()
-        self._drafts: dict[str, Draft] = {}
-        self._waiting: dict[str, None] = {}
+        self._drafts: dict[_Question, Draft] = {}
+        self._waiting: dict[_Question, None] = {}
         self._is_collecting = False
 
     @property
@@ -47,7 +54,9 @@ class BatchDrafter:
 
     def translate_waiting(self, most: int | None = None) -> None:
         """Translates the texts that have waited longest."""
-        self._ask_model(list(islice(self._waiting, most)))
+        questions = list(islice(self._waiting, most))
+        for in_markdown in (False, True):
+            self._ask_model([text for text, kind in questions if kind == in_markdown], in_markdown)
 
     def forget(self) -> None:
         self._drafts.clear()
@@ -65,20 +74,21 @@ class BatchDrafter:
             return remembered if "\n" in text else remembered.saying(one_line(remembered.text, text))
         if not has_letters(text):
             return Draft.kept(text)
-        if text not in self._drafts:
+        if (question := (text, self.in_markdown)) not in self._drafts:
             if self._is_collecting:
-                self._waiting[text] = None
+                self._waiting[question] = None
                 return Draft(text, text)
-            self._ask_model([text])  # a question that arose from another's answer
-        return self._drafts[text]
+            self._ask_model([text], self.in_markdown)  # a question that arose from another's answer
+        return self._drafts[question]
 
-    def _ask_model(self, texts: list[str]) -> None:
-        for text, result in zip(texts, self._translate(texts) if texts else (), strict=True):
-            self._waiting.pop(text, None)
+    def _ask_model(self, texts: list[str], in_markdown: bool) -> None:
+        for text, result in zip(texts, self._translate[in_markdown](texts) if texts else (), strict=True):
+            self._waiting.pop((text, in_markdown), None)
             # An empty line would end a paragraph or a cue, and lose the source as well.
             words = one_line(result.translation, text) if result.translation.strip() else text
             alternatives = tuple((one_line(other, text), score) for other, score in result.alternatives)
-            self._drafts[text] = Draft(text, words, tuple(result.flags), result.score, alternatives=alternatives)
+            draft = Draft(text, words, tuple(result.flags), result.score, alternatives=alternatives)
+            self._drafts[text, in_markdown] = draft
 
 
 def one_line(translation: str, source: str) -> str:

@@ -95,10 +95,10 @@ def _set_up(
         config.source_lang or "",
         config.target_lang or "",
         config.source_prefix or "",
-        masked,
-        base and start.base_reference(base, folder.path),
-        data.summary,
-        stored_settings(config) | {"architecture": architecture_of(model)},
+        knows_masks=masked,
+        base=base and start.base_reference(base, folder.path),
+        data=data.summary,
+        settings=stored_settings(config) | {"architecture": architecture_of(model)},
     )
     forcing = TeacherForcing(model, torch.bfloat16 if config.bf16 else torch.float32)
     batches = Batches(
@@ -188,7 +188,7 @@ def _run(trainer: Trainer, checkpoint: Path | None, data: TrainingData) -> None:
 def _announcement(trainer: Trainer) -> str:
     config, model, pace = trainer.config, trainer.model, trainer.steering.pace
     trained = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
-    what = f"{trained / 1e6:.1f}M parameters of a {architecture_of(model)} model" + " with LoRA" * config.use_peft
+    what = f"{trained:,} parameters of a {architecture_of(model)} model" + " with LoRA" * config.use_peft
     limits = [f"{config.max_minutes:g} minutes"] if config.max_minutes else []
     limits += [f"{pace.max_steps:,} steps"] if pace.max_steps else []
     device = trainer.args.device

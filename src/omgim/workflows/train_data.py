@@ -66,7 +66,7 @@ def prepare_data(config: TrainConfig, work: Path, dropped_path: Path) -> Trainin
     specs = config.train or [str(shipped("data/starter.tsv"))]
     corpus = read_corpus(specs, options, work)
     if config.clean:
-        corpus = clean(corpus, options, work, dropped_path)
+        corpus = clean(corpus, options, work, dropped_path, adapting=config.model_name_or_path is not None)
         corpus.report.dropped_file = str(Path(config.output_dir or "") / dropped_path.name)
     for line in corpus.report.lines():
         log.info(line)
@@ -98,7 +98,8 @@ def prepare_data(config: TrainConfig, work: Path, dropped_path: Path) -> Trainin
         seen = count_overlap(train, [source for source, _ in pairs]) if spec else 0
         if seen:
             log.warning(
-                f"{seen:,} of the {len(pairs):,} sentences in {spec} are in the training data, which flatters their scores."
+                f"{seen:,} of the {len(pairs):,} sentences in {spec} are in the training data, "
+                "which flatters their scores."
             )
         summary[name] = {
             "names": [Path(spec).name if spec else "held out from training"],

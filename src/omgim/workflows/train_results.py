@@ -17,6 +17,7 @@ from omgim.training.progress import draw_curve
 from omgim.training.run_folder import CURVE_FILE, RunFolder
 from omgim.training.steering import Steering
 from omgim.training.trainer import Trainer
+from omgim.translation.flags import confident_score_from
 from omgim.translation.translator import Translator
 from omgim.workflows.export import export_trained
 from omgim.workflows.score import TextPair, score_model, score_pairs
@@ -60,8 +61,9 @@ def translate_before(steering: Steering, data: TrainingData) -> None:
 
 def conclude(trainer: Trainer, data: TrainingData, folder: RunFolder) -> Outcome | None:
     steering, config, results = trainer.steering, trainer.config, folder.results
-    validator, record, info = steering.validator, steering.record, steering.info
+    validator, record = steering.validator, steering.record
     kept_steps, validation = steering.best.restore(trainer.model, validator)
+    info = replace(steering.info, confident_score=round(confident_score_from(validation.scores), 3))
     corpora = data.held_out | {"valid": list(validator.pairs)}
     outputs = {"valid": validation.translations}
     for name in sorted(record.before.keys() - {"valid"}):
@@ -111,7 +113,7 @@ def _training_summary(trainer: Trainer, kept_steps: list[int], validation_loss: 
         "epochs": round(steering.epochs, 2),
         "seconds": round(steering.pace.used, 1),
         "target_tokens_per_second": round(record.tokens / record.update_seconds),
-        "parameters": trainer.model.num_parameters(),
+        "parameters": sum(p.numel() for name, p in trainer.model.named_parameters() if "embed_positions" not in name),
         "trained_parameters": trainer.model.num_parameters(only_trainable=True),
         "kept_steps": kept_steps,
         "training_loss": round(record.losses[-1][1], 4),

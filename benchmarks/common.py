@@ -1,0 +1,43 @@
+"""What the training benchmarks share: finding a corpus folder's splits, and running a command under measurement."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from omgim.corpus.options import ReadOptions
+from omgim.corpus.reading import iter_pairs
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def find_split(folder: Path, split: str) -> str:
+    """`train.tsv`, or the stem of `test2016.en` and `test2016.de`."""
+    files = sorted(path for path in folder.glob(f"{split}*") if path.is_file())
+    if not files:
+        raise SystemExit(f"{folder} has no {split} file.")
+    return str(files[0] if len(files) == 1 else files[0].with_suffix(""))
+
+
+def read_split(folder: Path, split: str, source_lang: str, target_lang: str) -> list[tuple[str, str]]:
+    pairs = iter_pairs(find_split(folder, split), ReadOptions(source_lang, target_lang))
+    return [(pair.source, pair.target) for pair in pairs]
+
+
+@dataclass(frozen=True)
+class Finished:
+    seconds: float
+    peak_gb: float
+
+
+def measure(command: list[object], log: Path, cwd: Path | None = None) -> Finished:
+    """Wall time and the peak resident memory of the command's largest process."""
+    started = time.monotonic()
+    with log.open("w") as stream:
+        process = subprocess.Popen(list(map(str, command)), stdout=stream, stderr=subprocess.STDOUT, cwd=cwd)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command[0]} failed; see {log}")
+    return Finished(time.monotonic() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9)

@@ -1,0 +1,1 @@
+architecture: scratch  # omgim's own Transformer; its code is saved beside the weights
