@@ -5,9 +5,14 @@ import json
 
 import pytest
 import sentencepiece
-from transformers import MarianTokenizer, T5Tokenizer
+import torch
+from transformers import MarianConfig, MarianMTModel, MarianTokenizer, T5Tokenizer
 
+from omgim.cli.main import main
+from omgim.models.prompting import describe_model
 from omgim.tokenization.light import load_light_tokenizer
+from omgim.translation.backends import open_engine
+from omgim.translation.engine import Search
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
 
@@ -66,3 +71,24 @@ def test_marian(separate, clean_up, tmp_path):
         clean_up_tokenization_spaces=clean_up,
     )
     assert_alike(tokenizer, [*ENGLISH, ">>kor<< the cat", "", "a 똠 dog"], KOREAN, tmp_path / "한글")
+
+
+def test_a_marian_checkpoint_translates_alike_once_exported(tmp_path):
+    source, target = sentencepiece_file(ENGLISH, tmp_path / "s.spm"), sentencepiece_file(KOREAN, tmp_path / "t.spm")
+    files = str(tmp_path / "s.spm"), str(tmp_path / "t.spm"), vocabulary_file(source + target, tmp_path / "v.json")
+    tokenizer, folder = MarianTokenizer(*files, source_lang="en", target_lang="ko"), tmp_path / "opus"
+    shape = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 32, "decoder_ffn_dim": 32}
+    tokens = {"eos_token_id": 0, "pad_token_id": 2, "decoder_start_token_id": 2}
+    torch.manual_seed(0)
+    MarianMTModel(MarianConfig(vocab_size=len(tokenizer), init_std=0.4, **shape, **tokens)).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    (tmp_path / "test.tsv").write_text("".join(f"{en}\t{ko}\n" for en, ko in zip(ENGLISH, KOREAN, strict=True)))
+    flags = ["--quantization", "float32", "--test", str(tmp_path / "test.tsv")]
+    assert main(["export", "--model", str(folder), *flags]) == 0
+    fast, reference = (
+        open_engine(folder, describe_model(folder), backend, "cpu", False).generate(ENGLISH, Search(num_beams=1))
+        for backend in ("ctranslate2", "transformers")
+    )
+    assert [(own[0].text, own[0].tokens) for own in fast] == [(own[0].text, own[0].tokens) for own in reference]
+    assert all(own[0].text for own in fast)
+    assert str(tmp_path) not in (folder / "ctranslate2/tokenizer_config.json").read_text()

@@ -13,7 +13,8 @@ def learn_shortlist(batches: Iterable[tuple[np.ndarray, np.ndarray]], special_to
     sides = [(_each_once(sources), _each_once(targets)) for sources, targets in batches]
     size = 1 + max(int(side.max()) for pair in sides for side in pair)
     source_counts, target_counts = (
-        sum(np.bincount(pair[side][pair[side] >= 0], minlength=size) for pair in sides) for side in (0, 1)
+        np.bincount(np.concatenate([ids[ids >= 0] for ids in side]), minlength=size)
+        for side in zip(*sides, strict=True)
     )
     commonest = np.argsort(-target_counts, kind="stable")[: min(_ALWAYS, np.count_nonzero(target_counts))]
     always = np.union1d(commonest, special_tokens)

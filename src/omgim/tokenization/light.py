@@ -63,7 +63,7 @@ class _SentencePieces:
         self._cutter = processor("source.spm")
         self._joiner = processor("target.spm") if separate else self._cutter
         self._ids = read_json_object(folder / "vocab.json")
-        special = [settings.get(f"{role}_token") for role in ("eos", "unk", "pad")]
+        special = [settings[f"{role}_token"] for role in ("eos", "unk", "pad")]
         self._end, self._unknown = self._ids[special[0]], self._ids[special[1]]
         targets = read_json_object(folder / "target_vocab.json") if separate else self._ids
         self._pieces = {index: piece for piece, index in targets.items() if piece not in special}
