@@ -117,7 +117,8 @@ class CTranslate2Engine:
     def _ended_at(self, limit: int, source: Names, found: list[Scored]) -> list[Scored]:
         """Hypotheses that reach the limit are cut there, and charged for the end token that they did not choose."""
         cut = list(map(list, dict.fromkeys(tuple(names[:limit]) for _, names in found if len(names) >= limit)))
-        scored = self._model.score_batch([source] * len(cut), cut, max_input_length=0)
+        # One at a time: scoring holds a logit for every position and token, which would set the peak memory.
+        scored = self._model.score_batch([source] * len(cut), cut, max_batch_size=1, max_input_length=0)
         ended = [(sum(steps.log_probs) / (limit + 1), names) for steps, names in zip(scored, cut, strict=True)]
         return ended + [(score, names) for score, names in found if len(names) < limit]
 
