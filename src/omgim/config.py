@@ -39,7 +39,7 @@ class TrainConfig(BaseModel):
     quoting: Literal["auto", "excel", "none"] = _setting("auto", "whether quotes wrap cells or are text")
     header: Literal["auto", "yes", "no"] = _setting("auto", "whether a table's first row names its columns")
     clean: bool = _setting(True, "drop duplicates, copies and misaligned rows from the training data")
-    mask_share: float = _setting(0.8, "share of pairs with protected spans that are shown masked", ge=0, le=1)
+    mask_share: float = _setting(0.7, "share of pairs with protected spans that are shown masked", ge=0, le=1)
     max_eval_samples: int | None = _setting(None, "most validation pairs to translate", gt=0)
 
     output_dir: str | None = _setting(None, "where the run goes (default: runs/SOURCE-TARGET)", min_length=1)
@@ -87,7 +87,7 @@ class TrainConfig(BaseModel):
     bf16: bool | None = _setting(None, "compute in bfloat16 (default: where the hardware has it)")
     use_cpu: bool = _setting(False, "use the CPU even if there is a GPU")
 
-    eval_steps: int | None = _setting(None, "updates between validations (default: up to 8 in a run)", gt=0)
+    eval_steps: int | None = _setting(None, "updates between validations (default: up to 6 in a run)", gt=0)
     eval_on_start: bool = _setting(False, "also validate before the first update")
     generation_num_beams: int = _setting(1, "beam size in validation", gt=0)
     generation_max_length: int | None = _setting(None, "token limit in validation", gt=0)

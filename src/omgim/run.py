@@ -14,6 +14,7 @@ RUN_FILE = "omgim.json"
 ADAPTER_FILE = "adapter_config.json"
 EXPORT_FOLDER = "ctranslate2"
 UNFINISHED_FOLDER = "unfinished"
+CURVE_FILE = "curve.png"
 VALID_FILE = "valid.jsonl"  # the pairs that the run was validated on; never uploaded
 # What a model is made of, as opposed to checkpoints, logs and reports.
 MODEL_FILES = (
@@ -72,7 +73,8 @@ class RunInfo:
         stored = read_versioned(path)
         try:
             known = {item.name: stored[item.name] for item in fields(cls) if item.name in stored}
-            return cls(**known | {"base": BaseModel(**stored["base"]) if stored.get("base") else None})
+            known["base"] = BaseModel(**stored["base"]) if stored.get("base") else None
+            return cls(**known)
         except TypeError:
             raise InputError(f"{path}: entries are missing or damaged. Restore the file from a copy.") from None
 

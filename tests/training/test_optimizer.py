@@ -31,7 +31,9 @@ def test_adamw_groups_move_as_with_torch():
 
 def test_batched_muon_moves_as_torchs_own():
     shapes = [(16, 48), (48, 16), (16, 48), (16, 16)]
-    expected = after_steps(lambda ps: torch.optim.Muon(ps, adjust_lr_fn="match_rms_adamw", **OPTIONS), shapes)
+    expected = after_steps(
+        lambda ps: torch.optim.Muon(ps, momentum=0.9, adjust_lr_fn="match_rms_adamw", **OPTIONS), shapes
+    )
     for found, wanted in zip(after_steps(ours(muon=True), shapes), expected, strict=True):
         assert (found - wanted).norm() < 0.05 * wanted.norm()  # torch's is computed in bf16
 

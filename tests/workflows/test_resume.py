@@ -120,8 +120,8 @@ def test_checkpoints_are_also_taken_by_time(settings, train_here, tmp_path):
 
 
 def test_a_run_stopped_while_finishing_trains_no_further(settings, train_here, monkeypatch, tmp_path):
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("omgim.workflows.train_results.draw_curve", lambda *_: signal.raise_signal(signal.SIGINT))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("omgim.workflows.train_results.draw_curve", lambda *_: 1 / 0)
         train_here(**settings | {"max_steps": 3}, output_dir=tmp_path)
     assert train_here(**settings | {"max_steps": 3}, output_dir=tmp_path).info.training["steps"] == 3
 

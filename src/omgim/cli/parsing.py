@@ -8,8 +8,8 @@ from omgim.errors import InputError, did_you_mean
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, allow_abbrev=False, **kwargs)
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"allow_abbrev": False})
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
@@ -25,7 +25,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def _with_underscores(arguments: Sequence[str]) -> list[str]:
-    spelled = []
+    spelled: list[str] = []
     for index, argument in enumerate(arguments):
         if argument == "--":
             return spelled + list(arguments[index:])

@@ -1,6 +1,7 @@
 """New models of the three architectures, in one shape."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from transformers import (
@@ -69,9 +70,24 @@ def _marian(shape: Shape, vocab_size: int, tokens: dict[str, int]) -> PreTrained
     )
     with torch.no_grad():
         embedding = model.get_input_embeddings().weight
-        embedding.normal_(std=shape.d_model**-0.5)  # once scaled, as loud as the position signal
+        embedding.normal_(std=0.5 * shape.d_model**-0.5)  # once scaled, a little quieter than the position signal
         embedding[tokens["pad_token_id"]] = 0
+        for name, module in model.named_modules():
+            if name.endswith("_attn"):
+                _start_attending(module, copies=name.endswith("encoder_attn"))
     return model
+
+
+def _start_attending(attention: Any, copies: bool) -> None:
+    """A post-norm model is slow to find attention by itself, so it starts out looking at like tokens and places.
+
+    With `copies`, what it looks at is also passed on unchanged, which is how names and numbers get across.
+    """
+    torch.nn.init.orthogonal_(attention.q_proj.weight, gain=0.7)
+    attention.k_proj.weight.copy_(attention.q_proj.weight)
+    if copies:
+        torch.nn.init.orthogonal_(attention.v_proj.weight)
+        attention.out_proj.weight.copy_(0.75 * attention.v_proj.weight.T)
 
 
 def _t5(shape: Shape, vocab_size: int, tokens: dict[str, int]) -> PreTrainedModel:

@@ -10,9 +10,8 @@ from huggingface_hub import EvalResult, ModelCardData
 
 from omgim.evaluation.scores import no_better_than_copying
 from omgim.models.locating import BASE_FOLDER, is_adapter
-from omgim.publishing.contents import CURVE_FILE
 from omgim.publishing.snippet import example_sentence, ships_code, usage_snippet
-from omgim.run import RunInfo
+from omgim.run import CURVE_FILE, RunInfo
 from omgim.text.languages import english_name, language_names, primary_language
 
 _CORPORA = {"train": "Training", "valid": "Validation", "test": "Test", "general_test": "General test"}

@@ -8,12 +8,11 @@ from typing import Any
 
 from omgim.errors import InputError
 from omgim.models.locating import BASE_FOLDER, MODEL_PATTERNS, find_base, is_adapter, weight_files
-from omgim.run import ADAPTER_FILE, EXPORT_FOLDER, RUN_FILE, RunInfo, read_json_object
+from omgim.run import ADAPTER_FILE, CURVE_FILE, EXPORT_FOLDER, RUN_FILE, RunInfo, read_json_object
 from omgim.translation.manifest import Manifest, fingerprints
 
 log = logging.getLogger(__name__)
 
-CURVE_FILE = "curve.png"
 _CONFIGS = ("config.json", "generation_config.json", "tokenizer_config.json", ADAPTER_FILE)
 # How transformers and PEFT name the entries in which they note where a file was loaded from.
 _PATH_KEYS = ("_path", "_file", "_dir", "_spm", "vocab")

@@ -96,12 +96,13 @@ def _extend_sentencepiece(tokenizer: Any, sources: Sequence[str], targets: Seque
             "the model's tokenizer cannot write this data, and omgim cannot extend one with a vocabulary for "
             "each language. Start from another model, or remove --model_name_or_path to train a new one."
         )
+    messages: Any = sentencepiece_model_pb2  # its classes are made at import, out of a type checker's sight
     vocabulary = dict(tokenizer.encoder)
     sides = {"source.spm": (tokenizer.spm_source, sources), "target.spm": (tokenizer.spm_target, targets)}
     with TemporaryDirectory() as scratch:
         tokenizer.save_pretrained(scratch)
         for name, (cutter, texts) in sides.items():
-            proto: Any = sentencepiece_model_pb2.ModelProto.FromString(cutter.serialized_model_proto())
+            proto = messages.ModelProto.FromString(cutter.serialized_model_proto())
             known = {entry.piece for entry in proto.pieces}
             normalised = [cutter.normalize(text).replace(_SPACE, " ") for text in texts]
             for piece, score in _learn_pieces(normalised, known.__contains__).items():

@@ -5,14 +5,13 @@ Here matrices of one shape go as a batch, in the precision that is fast on the m
 """
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-_MOMENTUM = 0.95
+_MOMENTUM = 0.9
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # the quintic of Jordan et al., "Muon", 2024
 _NEWTON_SCHULZ_STEPS = 5
 
@@ -87,27 +86,34 @@ def _shaped_like(parameter: Tensor, wide: Tensor) -> Tensor:
 
 
 def parameter_groups(model: Any, learning_rate: float, muon: bool) -> list[dict[str, Any]]:
-    """One rate for all, corrected where an architecture keeps its weights at another scale."""
-    embedding = model.get_input_embeddings().weight
+    """Parameters grouped by how they are trained: with which method, at what rate, and whether they decay."""
     output_layer = set(model.get_output_embeddings().parameters())
-    linear = {name: m.weight for name, m in model.named_modules() if isinstance(m, nn.Linear)}
-    matrices = set(linear.values()) - output_layer
-    # T5 folds attention's 1/sqrt(head width) into its query weights, and its embeddings are not scaled on the way in.
+    matrices = {module.weight for module in model.modules() if isinstance(module, nn.Linear)} - output_layer
+    embedding = model.get_input_embeddings().weight
     is_t5 = hasattr(model.config, "d_kv")
-    queries = {weight for name, weight in linear.items() if is_t5 and name.endswith(".q")}
-    query_scale = model.config.d_kv**-0.5 if is_t5 else 1.0
-    embedding_scale = embedding.shape[1] ** 0.5 * round(embedding[:256].std().item()) if is_t5 else 1.0
-
-    def group(belongs: Callable[[Tensor], bool], scale: float = 1.0, **options: Any) -> dict[str, Any]:
-        members = [parameter for parameter in model.parameters() if parameter.requires_grad and belongs(parameter)]
-        return {"params": members, "lr": learning_rate * scale, **options}
-
-    def is_embedding(parameter: Tensor) -> bool:
-        return parameter.ndim == 2 and parameter not in matrices and parameter.shape[1] == embedding.shape[1]
-
+    groups = defaultdict(list)
+    for name, parameter in model.named_parameters():
+        if not parameter.requires_grad:
+            continue
+        if parameter in matrices:
+            kind = (muon, _matrix_rate(model.config, name, muon), True)
+        elif is_t5 and parameter.shape[1:] == embedding.shape[1:]:
+            # T5's embeddings are not scaled on the way in, so their entries are 10 to 500 times Marian's.
+            kind = (False, embedding.shape[1] ** 0.5 * max(1, round(embedding[:256].std().item())), False)
+        else:
+            kind = (False, 1.0, parameter.ndim > 1)
+        groups[kind].append(parameter)
     return [
-        group(lambda p: p in matrices and p not in queries, muon=muon),
-        group(lambda p: p in queries, query_scale, muon=muon),
-        group(is_embedding, max(embedding_scale, 1.0), **({"weight_decay": 0.0} if is_t5 else {})),
-        group(lambda p: p not in matrices and not is_embedding(p), weight_decay=0.0),
+        {"params": members, "muon": with_muon, "lr": learning_rate * rate} | ({} if decays else {"weight_decay": 0.0})
+        for (with_muon, rate, decays), members in groups.items()
     ]
+
+
+def _matrix_rate(config: Any, name: str, muon: bool) -> float:
+    """A matrix's share of the learning rate."""
+    if name.endswith(".q.weight"):  # T5 folds attention's 1/sqrt(head width) into these
+        return config.d_kv**-0.5
+    if muon and config.model_type == "marian" and "lora_" not in name:
+        # Post-norm layers learn fastest when what they read with moves more slowly than what they write with.
+        return 1.0 if name.endswith(("out_proj.weight", "fc2.weight")) else 0.4
+    return 1.0

@@ -10,11 +10,11 @@ from typing import Any
 from omgim.config import TrainConfig
 
 # Width, encoder layers, decoder layers. Decoders are shallow because generation waits for them at every token.
-_SIZES = ((96, 2, 1), (128, 3, 1), (128, 4, 2), (192, 4, 2), (256, 4, 2), (384, 6, 2), (512, 6, 3))
-_TOKENS_PER_PARAMETER = 2.5  # the fewest that a model should get to see
+_SIZES = ((128, 3, 1), (128, 4, 2), (160, 4, 2), (192, 4, 2), (256, 4, 2), (384, 6, 2), (512, 6, 3))
+_TOKENS_PER_PARAMETER = 2.2  # the fewest that a model should get to see
 _PARAMETERS_PER_CORPUS_TOKEN = 20  # the most that a corpus can support
 _START_AND_END_SECONDS = 20
-_MOST_VALIDATIONS = 8
+_MOST_VALIDATIONS = 6
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Machine:
     @property
     def training_flops(self) -> float:
         """Useful arithmetic a second, as measured on laptop-class cores; a guess for a GPU on such small models."""
-        per_process = min(self.threads, 8) ** 0.9 * (170e9 if self.bf16 else 45e9) if self.on_cpu else 4e12
+        per_process = min(self.threads, 8) ** 0.9 * (180e9 if self.bf16 else 45e9) if self.on_cpu else 4e12
         return per_process * self.processes
 
     @property
     def generating_flops(self) -> float:
-        return (min(self.threads, 8) ** 0.9 * 25e9 if self.on_cpu else 1e12) * self.processes
+        return (min(self.threads, 8) ** 0.9 * 12e9 if self.on_cpu else 1e12) * self.processes
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,11 @@ def plan(config: TrainConfig, load: Workload, machine: Machine) -> dict[str, Any
         width = choose("d_model", math.ceil(width / (2 * heads)) * 2 * heads)
         size = (width, choose("encoder_layers", encoder), choose("decoder_layers", decoder))
         parameters = _parameters(*size, choose("ffn_dim", 3 * width), load.vocabulary)
-        peak_rate = 8e-3 * (128 / width) ** 0.5
+        peak_rate = 7e-3 * (128 / width) ** 0.5
     else:
         parameters = load.base_parameters
-        peak_rate = 3e-3 if load.base_is_ours else 1e-3 if config.use_peft else 3e-4
+        ours, theirs = (6e-3, 1e-3) if config.use_peft else (3e-3, 3e-4)
+        peak_rate = ours if load.base_is_ours else theirs
     tokens = _tokens_seen(config, load, machine, parameters)
     epochs = tokens / load.target_tokens
 
@@ -88,7 +89,7 @@ def plan(config: TrainConfig, load: Workload, machine: Machine) -> dict[str, Any
 
 
 def default_minutes(load: Workload) -> float:
-    return min(30, max(2, round(load.target_tokens / 40_000)))
+    return min(10, max(2, round(load.target_tokens / 40_000)))
 
 
 def validation_points(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> list[float]:
@@ -106,7 +107,7 @@ def validation_seconds(sentences: int, load: Workload, machine: Machine, paramet
 def _validation_sentences(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> float:
     """How many sentences all validations together may translate."""
     if config.max_minutes:
-        return 0.05 * 60 * config.max_minutes / validation_seconds(1, load, machine, parameters)
+        return 0.035 * 60 * config.max_minutes / validation_seconds(1, load, machine, parameters)
     seen_pairs = _tokens_seen(config, load, machine, parameters) * load.pairs / load.target_tokens
     return max(seen_pairs / 50, 3 * min(load.valid_pairs, 2000))
 
@@ -136,7 +137,7 @@ def _tokens_seen(config: TrainConfig, load: Workload, machine: Machine, paramete
     if config.max_minutes:
         seconds = max(60 * config.max_minutes - _START_AND_END_SECONDS, 5)
         # Small models spend much of their time outside matrix products.
-        limits.append(seconds * machine.training_flops / (6 * (parameters + 800_000)))
+        limits.append(seconds * machine.training_flops / (6 * (parameters + 1_600_000)))
     if config.max_steps:
         limits.append(config.max_steps * _update_tokens(config, load, machine))
     if config.num_train_epochs:
@@ -154,5 +155,5 @@ def _batch_tokens(config: TrainConfig, load: Workload, machine: Machine, tokens:
     """A short run needs many small updates; a long one gains more from the speed of large batches."""
     if config.max_steps:
         return 1024
-    wanted = min(0.8 * math.sqrt(tokens) / machine.processes, 2560 if machine.on_cpu else 8192)
-    return max(512, round(wanted / 256) * 256)
+    wanted = min(0.85 * math.sqrt(tokens) / machine.processes, 2560 if machine.on_cpu else 8192)
+    return max(768, round(wanted / 256) * 256)

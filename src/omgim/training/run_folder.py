@@ -14,6 +14,7 @@ from omgim.errors import InputError, OmgimError
 from omgim.files import flush_folder, write_json
 from omgim.run import (
     ADAPTER_FILE,
+    CURVE_FILE,
     EXPORT_FOLDER,
     FORMAT_VERSION,
     MODEL_FILES,
@@ -26,7 +27,7 @@ from omgim.run import (
     whole_checkpoints,
 )
 
-CURVE_FILE, DROPPED_FILE, TOKENIZER_FOLDER = "curve.png", "dropped.jsonl", "tokenizer"
+DROPPED_FILE, TOKENIZER_FOLDER = "dropped.jsonl", "tokenizer"
 _RESULTS = (*MODEL_FILES, EXPORT_FOLDER, CURVE_FILE, DROPPED_FILE, VALID_FILE)
 # Settings that may differ when a run is resumed: they leave the weights alone, or the fingerprints cover them.
 _FREE_TO_CHANGE = {

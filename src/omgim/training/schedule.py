@@ -24,6 +24,11 @@ class Pace:
     def used(self) -> float:
         return self.used_before + self._clock() - self._started
 
+    @property
+    def left(self) -> float:
+        """Seconds until the last update has to be made."""
+        return math.inf if self.seconds is None else self.seconds - self.reserve - self.used
+
     def begin(self) -> None:
         self._last = self._clock()
 
@@ -33,7 +38,7 @@ class Pace:
         if self.seconds is not None:
             now = self._clock()
             spent, self._last = now - self._last, now
-            left = self.seconds - self.reserve - self.used
+            left = self.left
             # The share of what remained that has now gone: a deadline that moves bends the curve but never breaks it.
             by_time = 1.0 if left <= 0 else self.done + (1 - self.done) * spent / (spent + left)
         self.done = min(1.0, max(by_steps, by_time))

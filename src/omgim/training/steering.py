@@ -79,8 +79,9 @@ class Steering(TrainerCallback):
         seconds, validations = self.closing_cost
         pace.reserve = seconds + validations * record.validation_seconds
         before = pace.done
-        pace.done, save_due, interrupted = self._team.highest(
+        pace.done, no_time, save_due, interrupted = self._team.highest(
             pace.advance(record.step) if leads else 0.0,
+            leads and pace.left < 3 * record.validation_seconds,  # better spent on updates
             leads and time.monotonic() - self._saved_at >= 60 * self.config.save_minutes,
             self._signalled_at is not None,
         )
@@ -88,7 +89,7 @@ class Steering(TrainerCallback):
         if self.config.eval_steps:
             self._validation_due = record.step % self.config.eval_steps == 0
         else:
-            self._validation_due = any(before < point <= pace.done for point in self.validation_points)
+            self._validation_due = not no_time and any(before < point <= pace.done for point in self.validation_points)
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.record.update_seconds += time.monotonic() - self._step_began

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.optim.lr_scheduler import LambdaLR
-from transformers import PrinterCallback, Seq2SeqTrainer, Seq2SeqTrainingArguments
+from transformers import PrinterCallback, Seq2SeqTrainer, Seq2SeqTrainingArguments, TrainerControl
 
 from omgim.config import TrainConfig
 from omgim.errors import InputError
@@ -46,6 +46,7 @@ def trainer_arguments(config: TrainConfig) -> Seq2SeqTrainingArguments:
 
 class Trainer(Seq2SeqTrainer):
     loss_is_scaled_for_ga = True
+    control: TrainerControl
 
     def __init__(
         self, config: TrainConfig, forcing: TeacherForcing, batches: Batches, steering: Steering, **options: Any
@@ -77,7 +78,7 @@ class Trainer(Seq2SeqTrainer):
     def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: torch.device) -> tuple[list, int]:
         """One update's batches, and its target tokens over all batches and processes."""
         batches = [next(epoch_iterator) for _ in range(num_batches)]
-        own = sum((batch["labels"] != IGNORED_LABEL).sum() for batch in batches)
+        own = torch.stack([(batch["labels"] != IGNORED_LABEL).sum() for batch in batches]).sum()
         tokens = int(self.accelerator.reduce(own.to(device), "sum"))
         self.steering.record.tokens += tokens
         return batches, tokens

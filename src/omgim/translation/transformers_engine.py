@@ -9,7 +9,7 @@ from transformers import LogitsProcessor, LogitsProcessorList
 
 from omgim.translation.engine import LONGEST_SOURCE, Hypothesis, Search
 
-_BATCH_TOKENS = 4096  # source tokens times beams
+_BATCH_TOKENS = 2048  # source tokens times beams; a larger batch waits longer for its slowest sentence
 _KEPT_SCORES = 60_000_000  # beam search holds every step's scores in order to report the last
 
 

@@ -96,7 +96,7 @@ def _set_up(
         config.target_lang or "",
         config.source_prefix or "",
         knows_masks=masked,
-        base=base and start.base_reference(base, folder.path),
+        base=start.base_reference(base, folder.path) if base else None,
         data=data.summary,
         settings=stored_settings(config) | {"architecture": architecture_of(model)},
     )

@@ -12,9 +12,9 @@ from omgim.config import SETTINGS, TrainConfig
 from omgim.evaluation.significance import paired_bootstrap
 from omgim.files import write_text
 from omgim.models.saving import save_model
-from omgim.run import VALID_FILE, RunInfo
+from omgim.run import CURVE_FILE, VALID_FILE, RunInfo
 from omgim.training.progress import draw_curve
-from omgim.training.run_folder import CURVE_FILE, RunFolder
+from omgim.training.run_folder import RunFolder
 from omgim.training.steering import Steering
 from omgim.training.trainer import Trainer
 from omgim.translation.flags import confident_score_from
@@ -43,11 +43,11 @@ def stored_settings(config: TrainConfig) -> dict[str, Any]:
 
 def closing_cost(config: TrainConfig, data: TrainingData, validated: int, parameters: int) -> tuple[float, float]:
     """What to keep back from the time budget: a number of seconds, and a number of validations."""
-    seconds = 4 + parameters / 5e6 + config.export * (2 + parameters / 5e6 + len(data.train) / 40_000)
+    seconds = 3 + parameters / 10e6 + config.export * (1 + parameters / 5e6 + len(data.train) / 40_000)
     tests = sum(len(pairs) for name, pairs in data.held_out.items() if name != "valid") / validated
     if config.model_name_or_path:
         return seconds, 2 + tests + 0.5 * config.export
-    return seconds, 2 + (1 + tests) * (1.5 if config.export else 6)  # the last scores take a beam of 4
+    return seconds, 2 + (1 + tests) * (0.7 if config.export else 5)  # the last scores take a beam of 4
 
 
 def translate_before(steering: Steering, data: TrainingData) -> None:
