@@ -132,3 +132,25 @@ def test_a_decoder_that_leaks_is_refused_before_the_first_step(brief, train_here
     monkeypatch.setattr(train_start, "build_model", lambda *args: build(*args[:3], causal_mask=False))
     with pytest.raises(InputError, match="position 0 sees the later position 1"):
         train_here(**brief, architecture="scratch")
+
+
+def test_the_launchers_precision_is_honoured_or_refused(brief, train_here, monkeypatch):
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
+    with pytest.raises(InputError, match="--mixed_precision no"):
+        train_here(**brief)
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "bf16")
+    monkeypatch.setattr("omgim.workflows.train.has_fast_bf16", lambda _: False)
+    assert train_here(**brief).info.settings["bf16"] is True
+
+
+def test_an_unknown_logger_is_refused(brief, train_here):
+    with pytest.raises(InputError, match=r"Choose from .*tensorboard"):
+        train_here(**brief, report_to="tensorbored")
+
+
+def test_a_plan_left_by_a_killed_replacement_is_no_licence_to_overwrite(brief, train_here, copy_run):
+    folder = shutil.copytree(copy_run("marian"), brief["output_dir"])
+    (folder / "unfinished").mkdir()
+    (folder / "unfinished" / "plan.json").write_text("{}")
+    with pytest.raises(InputError, match="already holds a run"):
+        train_here(**brief)

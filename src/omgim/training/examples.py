@@ -14,10 +14,15 @@ TextPair = tuple[str, str]
 Masker = Callable[[str, str], TextPair | None]
 
 
+def longest_side(model: Any) -> int:
+    return min(LONGEST_SIDE, getattr(model.config, "max_position_embeddings", LONGEST_SIDE))
+
+
 class Sequences:
     """Token sequences end to end: a million Python lists would take several times the memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest: int = LONGEST_SIDE) -> None:
+        self._longest = longest
         self._ids, self._starts = array("i"), array("q", [0])
 
     def append(self, ids: Sequence[int]) -> None:
@@ -31,7 +36,7 @@ class Sequences:
         """(rows, width). Padding never goes past the longest side that is allowed, where positions may end."""
         ids, starts = np.frombuffer(self._ids, np.intc), np.frombuffer(self._starts, np.int64)
         first, end = starts[rows, None], starts[rows + 1, None]
-        places = first + np.arange(max((end - first).max(), min(width, LONGEST_SIDE)))
+        places = first + np.arange(max((end - first).max(), min(width, self._longest)))
         return np.where(places < end, ids[np.minimum(places, len(ids) - 1)], filler).astype(np.int64)
 
 
@@ -54,7 +59,7 @@ class Examples:
 def encode_pairs(
     pairs: Iterable[TextPair], tokenizer: Any, prefix: str = "", mask: Masker | None = None, longest: int = LONGEST_SIDE
 ) -> Examples:
-    sources, targets = Sequences(), Sequences()
+    sources, targets = Sequences(longest), Sequences(longest)
     raw_rows, masked_rows, too_long = array("q"), array("q"), []
     numbered, rows = enumerate(pairs), 0
     while batch := list(islice(numbered, _PAIRS_AT_ONCE)):

@@ -17,7 +17,8 @@ def has_fast_bf16(device: torch.device) -> bool:
     """Whether the hardware multiplies bfloat16 natively. Emulated, it is many times slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
+    native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return device.type == "cpu" and native and torch.backends.mkldnn.is_available()
 
 
 @contextmanager

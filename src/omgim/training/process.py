@@ -1,14 +1,19 @@
 """Setting this process up for training on a CPU. It runs before torch is imported, which reads these settings."""
 
 import ctypes
+import logging
 import os
+import re
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from omgim.cores import usable_cores
+
+log = logging.getLogger(__name__)
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -25,7 +30,16 @@ def _launcher() -> psutil.Process | None:
 
 def command_start_time() -> float:
     """When the user pressed Enter, as `time.time()` counts."""
-    return (_launcher() or psutil.Process()).create_time()
+    started, now = (_launcher() or psutil.Process()).create_time(), time.time()
+    return started if 0 <= now - started < 60 else now  # a container or a machine that slept may misdate a process
+
+
+def _warn_of_a_lone_process() -> None:
+    with suppress(psutil.Error):
+        launcher = _launcher()
+        asked = launcher and re.search(r"--num[-_]processes[ =](\d+)", " ".join(launcher.cmdline()))
+        if asked and int(asked[1]) > 1 and "WORLD_SIZE" not in os.environ:
+            log.warning(f"accelerate started one process, not {asked[1]}. Launch with --multi_gpu instead of --cpu.")
 
 
 def _threads_the_user_set() -> str | None:
@@ -38,6 +52,7 @@ def _threads_the_user_set() -> str | None:
 
 
 def tune_process() -> None:
+    _warn_of_a_lone_process()
     share = max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
     threads = _threads_the_user_set() or str(share)
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = threads

@@ -76,9 +76,13 @@ class RunFolder:
                     self.path.rmdir()
 
     def _refuse_to_overwrite(self) -> None:
-        taken = any((self.path / name).exists() for name in _RESULTS) or checkpoints(self.path)
-        # With a plan, the folder is ours: either it was empty, or replacing its run has been asked for.
-        if taken and not self._plan_file.exists() and not self.config.overwrite_output_dir:
+        taken = any((self.path / name).exists() for name in _RESULTS)
+        # A run that can be resumed found the folder empty or was told to replace it; `resume_point` judges the rest.
+        if self._plan_file.exists():
+            taken = taken and not whole_checkpoints(self.path)
+        else:
+            taken = taken or bool(checkpoints(self.path))
+        if taken and not self.config.overwrite_output_dir:
             raise InputError(
                 f"{self.path} already holds a run. Use another --output_dir, "
                 "or add --overwrite_output_dir to replace it."

@@ -7,10 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.optim.lr_scheduler import LambdaLR
-from transformers import PrinterCallback, Seq2SeqTrainer, Seq2SeqTrainingArguments, TrainerControl
+from transformers import PrinterCallback, Seq2SeqTrainer, TrainerControl
 
 from omgim.config import TrainConfig
-from omgim.errors import InputError
 from omgim.models.saving import save_model
 from omgim.training.batching import Batches
 from omgim.training.forward import TeacherForcing
@@ -18,30 +17,6 @@ from omgim.training.loss import IGNORED_LABEL
 from omgim.training.optimizer import MuonAdamW, parameter_groups
 from omgim.training.schedule import rate_factor
 from omgim.training.steering import Steering
-
-_UNTIL_STOPPED = 10**9
-
-
-def trainer_arguments(config: TrainConfig) -> Seq2SeqTrainingArguments:
-    """Making these also connects the processes. When to validate, save and stop is left to `Steering`."""
-    try:
-        return Seq2SeqTrainingArguments(
-            output_dir=config.output_dir,
-            max_steps=_UNTIL_STOPPED,
-            gradient_accumulation_steps=config.gradient_accumulation_steps,
-            max_grad_norm=config.max_grad_norm,
-            seed=config.seed,
-            # Without this, several CPU processes would each train a copy of their own.
-            use_cpu=config.use_cpu or not torch.cuda.is_available(),
-            save_strategy="no",
-            logging_steps=config.logging_steps,
-            logging_nan_inf_filter=False,
-            report_to=config.report_to or "none",
-            disable_tqdm=True,
-            **{"ddp_find_unused_parameters": False, "ddp_broadcast_buffers": False} | config.trainer_fields,
-        )
-    except ValueError as error:
-        raise InputError(f"{error} Change or remove that setting.") from None
 
 
 class Trainer(Seq2SeqTrainer):

@@ -11,7 +11,7 @@ from torch import Tensor
 from omgim.evaluation.scores import chrf
 from omgim.run import RunInfo
 from omgim.training.batching import Batches
-from omgim.training.examples import TextPair, encode_pairs
+from omgim.training.examples import TextPair, encode_pairs, longest_side
 from omgim.training.forward import TeacherForcing
 from omgim.training.loss import IGNORED_LABEL
 from omgim.training.team import Team
@@ -48,7 +48,9 @@ class Validator:
         engine = TransformersEngine(forcing.model, tokenizer, info.source_prefix, info.knows_masks)
         # No second tries: a model early in training would need one for nearly every sentence.
         self._pipeline = Pipeline(engine, info.source_lang, info.target_lang, retry=False)
-        share = encode_pairs(pairs[team.rank :: team.size], tokenizer, info.source_prefix)
+        share = encode_pairs(
+            pairs[team.rank :: team.size], tokenizer, info.source_prefix, None, longest_side(forcing.model)
+        )
         batches = Batches(share, tokenizer.pad_token_id, tokens=2048)
         self._batches = [batches.collate(rows) for rows in batches.epoch(0)] if len(share) else []
 

@@ -15,8 +15,9 @@ from omgim.errors import InputError, OmgimError
 from omgim.inspection.leaks import dependencies, leaks
 from omgim.models.loading import architecture_of, load_tokenizer
 from omgim.run import RunInfo
+from omgim.training.arguments import trainer_arguments, with_launcher_settings
 from omgim.training.batching import Batches
-from omgim.training.examples import LONGEST_SIDE, Examples, encode_pairs
+from omgim.training.examples import LONGEST_SIDE, Examples, encode_pairs, longest_side
 from omgim.training.forward import TeacherForcing
 from omgim.training.kernels import has_fast_bf16
 from omgim.training.planning import Machine, Workload, plan, validation_points, validation_seconds
@@ -25,7 +26,7 @@ from omgim.training.run_folder import DROPPED_FILE, TOKENIZER_FOLDER, RunFolder
 from omgim.training.schedule import Pace
 from omgim.training.steering import Steering
 from omgim.training.team import Team
-from omgim.training.trainer import Trainer, trainer_arguments
+from omgim.training.trainer import Trainer
 from omgim.training.validation import Validator
 from omgim.translation.engine import Search
 from omgim.workflows import train_start as start
@@ -38,7 +39,7 @@ log = logging.getLogger(__name__)
 def train(config: TrainConfig, started: float) -> Outcome | None:
     """Train, or go on with an unfinished run. `max_minutes` counts from `started`. Only the first process reports."""
     base = start.open_base(config)
-    config = start.with_languages(config, base)
+    config = start.with_languages(with_launcher_settings(config), base)
     arguments = trainer_arguments(config)
     team = Team(arguments.process_index, arguments.world_size, str(arguments.device))
     folder = RunFolder(config)
@@ -130,7 +131,7 @@ def _set_up(
 
 
 def _encode(config: TrainConfig, data: TrainingData, tokenizer: Any, masked: bool, base: start.Base | None) -> Examples:
-    longest = min(LONGEST_SIDE, getattr(base.model.config, "max_position_embeddings", 512)) if base else LONGEST_SIDE
+    longest = longest_side(base.model) if base else LONGEST_SIDE
     masker = start.make_masker(config, data) if masked else None
     examples = encode_pairs(data.pairs(), tokenizer, config.source_prefix or "", masker, longest)
     if not len(examples):
