@@ -72,7 +72,7 @@ def test_three_architectures_are_trained_once_on_the_same_terms(copy_corpus, tmp
 
     status, shown = compare()
     assert (status, trained) == (0, ["marian", "t5", "scratch"])
-    assert "the same data, tokenizer, size (width 16, 2+1 layers) and budget (2 updates)" in shown
+    assert "the same data, tokenizer, size (width 16, 3+1 layers) and budget (2 updates)" in shown
 
     runs = tmp_path / "runs" / "compare"
     shutil.rmtree(runs / "scratch")

@@ -140,12 +140,20 @@ def test_an_encoding_too_small_for_the_translation(run, model, tmp_path):
 
 
 def test_a_bad_file_is_named_and_the_rest_are_done_together(run, model, tmp_path):
-    files = {"a.txt": "same", "bad.json": "{", "sub/b.md": "same\n\nother", "logo.png": "x", ".git/c.txt": "hidden"}
+    files = {"a.md": "same", "bad.json": "{", "sub/b.md": "same\n\nother", "logo.png": "x", ".git/c.txt": "hidden"}
     write(tmp_path / "in", files)
     result = run("--input", "in", "--output", "out")
     assert (result.status, "bad.json, line 1" in result.err) == (2, True)
-    assert contents(tmp_path / "out") == {"a.txt": "SAME", "sub/b.md": "SAME\n\nOTHER"}
+    assert contents(tmp_path / "out") == {"a.md": "SAME", "sub/b.md": "SAME\n\nOTHER"}
     assert model.calls == [["same", "other"]]
+
+
+def test_the_model_is_told_which_texts_are_markdown(run, model, tmp_path):
+    say = model.translate_detailed
+    model.translate_detailed = lambda texts, markup="plain", **search: say([f"{markup} {t}" for t in texts], **search)
+    write(tmp_path / "in", {"a.txt": "same", "b.md": "same"})
+    run("--input", "in", "--output", "out")
+    assert contents(tmp_path / "out") == {"a.txt": "PLAIN SAME", "b.md": "MARKDOWN SAME"}
 
 
 def test_translations_inside_the_input_are_not_translated_again(run, tmp_path):

@@ -76,7 +76,7 @@ def test_after_a_kill_mid_save_and_a_ctrl_c_the_weights_are_those_of_an_unbroken
     settings, unbroken, script, train_here, weights, tmp_path
 ):
     killed = start(sys.executable, "-c", KILLED_WHILE_SAVING, *flags(settings, tmp_path))
-    assert killed.wait() == -signal.SIGKILL
+    assert killed.wait(timeout=240) == -signal.SIGKILL
     assert (checkpoints(tmp_path)[-1].name, last_step(tmp_path)) == ("checkpoint-30", "20")
 
     with pytest.raises(InputError, match=r"--dropout was 0\.1"):
@@ -91,7 +91,7 @@ def test_after_a_kill_mid_save_and_a_ctrl_c_the_weights_are_those_of_an_unbroken
         train_here(**settings, output_dir=tmp_path)
     interrupted.send_signal(signal.SIGINT)
     interrupted.send_signal(signal.SIGCONT)
-    messages = interrupted.communicate()[1]
+    messages = interrupted.communicate(timeout=240)[1]
     assert "Resuming from step 20" in messages
     assert f"stopped at step {(step := last_step(tmp_path))}, which is saved. Run the same command" in messages
     assert "Traceback" not in messages
@@ -104,7 +104,7 @@ def test_after_a_kill_mid_save_and_a_ctrl_c_the_weights_are_those_of_an_unbroken
 
 def test_a_full_disk_leaves_the_last_checkpoint_to_go_on_from(settings, unbroken, script, weights, tmp_path):
     failed = start(sys.executable, "-c", DISK_FILLS_UP, *flags(settings, tmp_path))
-    messages = failed.communicate()[1]
+    messages = failed.communicate(timeout=240)[1]
     assert failed.returncode == 1
     assert "disk is full" in messages
     assert "Traceback" not in messages
@@ -147,9 +147,9 @@ def test_two_processes_resume_and_make_the_updates_of_one(settings, train_here, 
     wait_for_checkpoint(killed, folder, 30)
     for process in [*psutil.Process(killed.pid).children(recursive=True), killed]:
         os.kill(process.pid, signal.SIGKILL)
-    killed.communicate()
+    killed.communicate(timeout=240)
     step, resumed = last_step(folder), two_processes(settings, folder)
-    messages = resumed.communicate()[1]
+    messages = resumed.communicate(timeout=240)[1]
 
     assert resumed.returncode == 0, messages
     assert messages.count(f"Resuming from step {step}") == 1

@@ -9,7 +9,8 @@ from omgim.errors import InputError, did_you_mean
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"allow_abbrev": False})
+        options["allow_abbrev"] = False  # an abbreviation would stop working when a similar flag is added
+        super().__init__(**options)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")

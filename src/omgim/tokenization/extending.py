@@ -20,7 +20,7 @@ from omgim.tokenization.learning import BYTE_TOKENS
 
 # Above this share of sentences with an unknown piece, training would teach the model to write <unk>.
 MOST_UNWRITABLE = 0.02
-_MOST_NEW_PIECES = 2400  # with t5-small, about what fits an adapter of 10 MB beside LoRA
+_MOST_NEW_PIECES = 2400  # each adds a row to the adapter: with t5-small, 5 MB in all
 _BYTE_SCORE = -100.0
 _SPACE = "▁"
 

@@ -47,7 +47,7 @@ def trainer_arguments(config: TrainConfig) -> Seq2SeqTrainingArguments:
             logging_nan_inf_filter=False,
             report_to=available[2:] if "all" in config.report_to else [n for n in config.report_to if n != "none"],
             disable_tqdm=True,
-            **{"ddp_find_unused_parameters": False, "ddp_broadcast_buffers": False} | config.trainer_fields,
+            **{"ddp_find_unused_parameters": False, "log_level_replica": "error"} | config.trainer_fields,
         )
     except ValueError as error:
         raise InputError(f"{error} Change or remove that setting.") from None

@@ -9,6 +9,10 @@ from torch import distributed
 
 from omgim.errors import OmgimError
 
+# If the model's wrapper were the last to hold a Gloo group, it would free it with the GIL taken, and wait forever
+# for a worker thread that needs the GIL to let go of its last tensors.
+_DISBANDED: list[Any] = []
+
 
 @dataclass(frozen=True)
 class Team:
@@ -53,4 +57,5 @@ class Team:
 
     def disband(self) -> None:
         if self.size > 1 and distributed.is_initialized():
+            _DISBANDED.append(distributed.group.WORLD)
             distributed.destroy_process_group()

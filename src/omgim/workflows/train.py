@@ -50,7 +50,9 @@ def train(config: TrainConfig, started: float) -> Outcome | None:
         data = prepare_data(config, work, (folder.results if team.leads else work) / DROPPED_FILE)
         trainer, checkpoint = _set_up(config, base, data, folder, arguments, team, started)
         _run(trainer, checkpoint, data)
-        return conclude(trainer, data, folder)
+        outcome = conclude(trainer, data, folder)
+        team.wait()
+        return outcome
 
 
 def _set_up(
