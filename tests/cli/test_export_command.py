@@ -83,6 +83,17 @@ def test_a_failed_export_does_not_cost_the_run(copy_run, copy_settings, train_he
     assert Translator.from_pretrained(folder).translate([TEXT]) == [TEXT]
 
 
+def test_training_never_leaves_an_export_that_costs_quality(copy_run, copy_settings, train_here, tmp_path, monkeypatch):
+    from omgim.publishing import export
+
+    monkeypatch.setattr(export, "_compare", lambda *_: export.Agreement(100, 55, 90.0, (62.8, 61.8)))
+    brief = {key: copy_settings[key] for key in ("train", "valid", "clean")} | {"max_steps": 1, "max_eval_samples": 4}
+    brief["model_name_or_path"] = copy_run("marian")
+    whole = train_here(**brief, output_dir=tmp_path / "whole").folder
+    assert export.Manifest.load(whole / "ctranslate2").quantization == "float32"
+    assert not (train_here(**brief, use_peft=True, output_dir=tmp_path / "adapter").folder / "ctranslate2").exists()
+
+
 def test_an_adapter_is_exported_merged(copy_run, copy_settings, train_here, tmp_path, capsys):
     folder = adapt(train_here, copy_settings, copy_run("marian"), tmp_path / "lora", use_peft=True)
     assert Translator.from_pretrained(folder, backend="ctranslate2").translate([TEXT]) == [TEXT]

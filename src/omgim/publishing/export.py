@@ -16,6 +16,7 @@ from omgim.translation.manifest import SHORTLIST_FILE, Manifest, fingerprints
 from omgim.translation.pipeline import Pipeline
 
 _MOST_CHRF_LOST = 2.0
+_UNNOTICED_CHRF = 0.5
 _LEAST_LIKENESS = 50.0
 
 
@@ -39,8 +40,17 @@ class Agreement:
     @property
     def is_close(self) -> bool:
         """Rounding to 8 bits changes a word in many sentences, so those that differ are judged by their scores."""
-        lost = self.chrf[0] - self.chrf[1] if self.chrf else 0.0
-        return 2 * self.identical >= self.sentences or (lost <= _MOST_CHRF_LOST and self.likeness >= _LEAST_LIKENESS)
+        scores_alike = self._lost <= _MOST_CHRF_LOST and self.likeness >= _LEAST_LIKENESS
+        return 2 * self.identical >= self.sentences or scores_alike
+
+    @property
+    def costs_quality(self) -> bool:
+        """Whether the loss is too large to impose on a user who did not ask for the export."""
+        return self._lost > _UNNOTICED_CHRF and self.identical < 0.7 * self.sentences
+
+    @property
+    def _lost(self) -> float:
+        return self.chrf[0] - self.chrf[1] if self.chrf else 0.0
 
     def __str__(self) -> str:
         same = f"{self.identical:,} of {self.sentences:,} translations are the same as generate()'s"

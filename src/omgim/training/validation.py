@@ -14,6 +14,7 @@ from omgim.training.batching import Batches
 from omgim.training.examples import TextPair, encode_pairs, longest_side
 from omgim.training.forward import TeacherForcing
 from omgim.training.loss import IGNORED_LABEL
+from omgim.training.process import release_freed_memory
 from omgim.training.team import Team
 from omgim.translation.engine import Search
 from omgim.translation.pipeline import Pipeline, Translation
@@ -63,7 +64,9 @@ class Validator:
                 summed += self.forcing.loss(model, {key: ids.to(model.device) for key, ids in batch.items()}).item()
                 tokens += int((batch["labels"] != IGNORED_LABEL).sum())
         sums, counts = zip(*self.team.gather((summed, tokens)), strict=True)
+        release_freed_memory()
         results = self._translate_detailed([source for source, _ in self.pairs])
+        release_freed_memory()
         translations, scores = [result.translation for result in results], [result.score for result in results]
         score = chrf(translations, [target for _, target in self.pairs])
         return Validation(sum(sums) / max(sum(counts), 1), score, translations, scores, time.monotonic() - started)

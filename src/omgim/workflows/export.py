@@ -4,6 +4,7 @@ import copy
 import json
 import logging
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -99,14 +100,21 @@ def export_trained(trainer: "Trainer", pairs: list[TextPair], generated: list[st
         from omgim.publishing.export_shortlist import learn_shortlist
 
         steering, model, tokenizer = trainer.steering, trainer.model, trainer.processing_class
-        if hasattr(model, "peft_config"):
+        results, is_adapter = steering.folder.results, hasattr(model, "peft_config")
+        if is_adapter:
             model = copy.deepcopy(model).merge_and_unload()
         sources, references = zip(*_spread(pairs), strict=True)
         sample = Sample(sources, references, _spread(generated), steering.validator.search)
         shortlist = learn_shortlist(
             _id_batches(trainer.batches.examples), [tokenizer.eos_token_id, tokenizer.pad_token_id]
         )
-        agreement = export_model(model, tokenizer, steering.folder.results, steering.info, sample, shortlist=shortlist)
+        agreement = export_model(model, tokenizer, results, steering.info, sample, shortlist=shortlist)
+        if agreement.costs_quality and is_adapter:  # unrounded, the export would be many times the adapter's size
+            shutil.rmtree(results / EXPORT_FOLDER)
+            log.info(f"Not exported, as int8 costs quality: {agreement}. Try `omgim export --quantization float32`.")
+            return
+        if agreement.costs_quality:
+            agreement = export_model(model, tokenizer, results, steering.info, sample, "float32", shortlist)
         log.info(f"Exported for the fast engine: {agreement}.")
     except Exception as error:
         log.warning(f"the model is saved, but without the fast engine's files: {error}")
