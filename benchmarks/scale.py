@@ -96,6 +96,7 @@ def main() -> None:
             write_corpus(corpus, pairs)
             training = [str(TRAIN_SCRIPT), "--train", str(corpus), "--source_lang", "en", "--target_lang", "ko"]
             training += ["--output_dir", output, "--max_steps", "1"]
+            training += ["--max_eval_samples", "1", "--export", "false"]  # what follows the step is not measured
             reading = ["-c", READING_ONLY, str(corpus), output]
             result = measure([sys.executable, *(reading if arguments.only_reading else training)])
             print(
