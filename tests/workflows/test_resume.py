@@ -131,6 +131,7 @@ def two_processes(settings, folder):
         probe.bind(("127.0.0.1", 0))
         port = str(probe.getsockname()[1])
     launch = [Path(sys.executable).with_name("accelerate"), "launch", "--main_process_port", port]
+    launch += ["--num_cpu_threads_per_process", "1"]  # whatever an earlier test left in the environment
     return start(
         *launch, "--config_file", shipped("configs/accelerate/cpu_processes.yaml"), TRAIN, *flags(settings, folder)
     )
