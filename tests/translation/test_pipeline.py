@@ -50,6 +50,7 @@ def translate(text, engine, terms=(), markup=None, search=None, target="ko", **o
     ("text", "shown", "answer", "expected"),
     [
         ("Move %s to {to}.", "Move ⟦C1⟧ to ⟦C2⟧.", "⟦C1⟧를 ⟦C2⟧로 옮김.", "%s을(를) {to}(으)로 옮김."),
+        ("See: :func:`f`.", "See: ⟦C1⟧.", "참고:⟦C1⟧.", "참고: :func:`f`."),
         ("Add %d and %d.", "Add ⟦C1⟧ and ⟦C2⟧.", "⟦C1⟧와 ⟦C2⟧ 더함.", "%d과(와) %d 더함."),
         ("Open <b>%s</b>.", "Open ⟦C1⟧.", "⟦C1⟧를 엶.", "<b>%s</b>을(를) 엶."),
         ("Open '%s'.", "Open '⟦C1⟧'.", "'⟦C1⟧'를 엶.", "'%s'을(를) 엶."),
@@ -193,6 +194,8 @@ def test_raw_text_is_tried_when_masks_fail():
         ("<b>Go</b> home now.", "⟦/P1⟧가라 지금 집에⟦P1⟧.", "<b>가라</b> 지금 집에."),
         ("*mode* is set now.", "지금 설정됨.", "*mode* 지금 설정됨."),
         ("See **it** in ``a``.", "⟦P1⟧ ⟦C1⟧ 그것⟦/P1⟧ 봄.", "``a`` **그것** 봄."),
+        (":term:`Bytes` go.", ":term:`바이트 감.", ":term:`바이트 <Bytes>` 감."),
+        ("Call :func:`f` now.", "지금 ⟦C1⟧ :func: 부름.", "지금 :func:`f` 부름."),
     ],
 )
 def test_repair(text, answer, expected):

@@ -9,6 +9,7 @@ from omgim.text.spans import Span, find_spans
 
 _EMPTY_PAIR = re.compile(r"(⟦([A-Z]\d+)⟧)\s*(⟦/\2⟧)")
 _MARKUP_SIGN = re.compile(r"[`*\\{}<>|%&⟦⟧]")
+_ROLE_NAME = re.compile(r":[\w:.+-]+:(?=`)")
 _ITEM = re.compile(rf"{MASK.pattern}|\s+|[.,:;!?。，、()\"“”]|[^\s.,:;!?。，、()\"“”⟦]+")
 _CLEANING_PASSES = 2  # deleting a sign can join its neighbours into new markup
 _NO_SPAN = "⟦W0⟧"  # stands for an empty pair that the source lacks, so that it is removed like any stray mask
@@ -92,11 +93,15 @@ def _is_bare(span: Span) -> bool:
 
 def _stray_signs(protected: Protected, words: str) -> set[str]:
     signs = set(_MARKUP_SIGN.findall(words))
+    if ":" in words:  # the name of a role whose backticks got lost
+        roles = (_ROLE_NAME.match(span.text) for span in protected.spans.values())
+        signs |= {role[0] for role in roles if role and role[0] in words}
     if not signs:
         return signs
     if all(span.style != "field" for span in protected.spans.values()):
         signs.discard("%")  # a fair translation of "percent", except in a format string
-    return signs - set(MASK.sub(" ", protected.masked))
+    source = MASK.sub(" ", protected.masked)
+    return {sign for sign in signs if sign not in source}
 
 
 def _without_inventions(protected: Protected, masked: str) -> str:
@@ -132,7 +137,7 @@ def _without_inventions(protected: Protected, masked: str) -> str:
         for mask in _spelled_out(protected, part):
             part = part.replace(protected.spans[mask].text, " ")
         pieces = SPLIT_AT_MASKS.split(part)
-        for sign in _stray_signs(protected, "".join(pieces[::2])):
+        for sign in sorted(_stray_signs(protected, "".join(pieces[::2])), key=len, reverse=True):
             pieces[::2] = [piece.replace(sign, "") for piece in pieces[::2]]
         parts[index] = "".join(pieces)
     return "".join(parts)

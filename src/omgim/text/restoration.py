@@ -118,7 +118,7 @@ def _may_touch(character: str, ascii_signs: str, bracket_category: str) -> bool:
 def _would_merge(source: str, left: _Fragment, right: _Fragment) -> bool:
     (left_text, left_span), (right_text, right_span) = left, right
     last, first = left_text[-1], right_text[0]
-    if last + first in ("``", "**", ":`"):
+    if last + first in ("``", "**", ":`", "::"):
         return True
     if not (last.isascii() and last.isalnum() and first.isascii() and first.isalnum()):
         return False
