@@ -8,6 +8,8 @@ from typing import Any
 from omgim.errors import OmgimError
 from omgim.evaluation.scores import chrf
 from omgim.files import whole_folder
+from omgim.models.measuring import position_limit
+from omgim.publishing.export_int8 import round_to_int8
 from omgim.publishing.export_specs import model_spec
 from omgim.run import EXPORT_FOLDER, RunInfo
 from omgim.translation.ctranslate2_engine import CTranslate2Engine
@@ -71,9 +73,10 @@ def export_model(
     """Export the model that is saved in `folder`. Without a new shortlist, an earlier export's is carried over."""
     spec = model_spec(model, tokenizer)
     spec.validate()
-    spec.optimize(quantization)
-    positions = getattr(model.config, "max_position_embeddings", 512)
-    manifest = Manifest(fingerprints(folder), quantization, tokenizer.pad_token_id, positions)
+    spec.optimize()
+    if quantization == "int8":
+        round_to_int8(spec)
+    manifest = Manifest(fingerprints(folder), quantization, tokenizer.pad_token_id, position_limit(model))
     shortlist = shortlist or _earlier_shortlist(folder / EXPORT_FOLDER, manifest)
     with whole_folder(folder / EXPORT_FOLDER) as export:
         spec.save(str(export))

@@ -144,7 +144,7 @@ def _sides(spec: TransformerSpec, model: Any) -> list[tuple[Any, Any]]:
 
 
 def _array(tensor: torch.Tensor) -> np.ndarray:
-    return tensor.detach().to("cpu", torch.float32, copy=True).numpy()  # a copy: quantizing works in place
+    return tensor.detach().to("cpu", torch.float32).numpy()
 
 
 def _set_embeddings(spec: TransformerSpec, model: Any) -> None:
