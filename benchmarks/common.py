@@ -29,15 +29,24 @@ def read_split(folder: Path, split: str, source_lang: str, target_lang: str) -> 
 @dataclass(frozen=True)
 class Finished:
     seconds: float
+    cpu_seconds: float
     peak_gb: float
+    seconds_to_training: float | None  # until the first line that starts with "Training "
 
 
 def measure(command: list[object], log: Path, cwd: Path | None = None) -> Finished:
     """Wall time and the peak resident memory of the command's largest process."""
-    started = time.monotonic()
-    with log.open("w") as stream:
-        process = subprocess.Popen(list(map(str, command)), stdout=stream, stderr=subprocess.STDOUT, cwd=cwd)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command[0]} failed; see {log}")
-    return Finished(time.monotonic() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9)
+    started, seconds_to_training = time.monotonic(), None
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, cwd=cwd)
+    with process, log.open("wb", buffering=0) as stream:
+        for line in process.stdout or ():
+            stream.write(line)
+            if seconds_to_training is None and line.startswith(b"Training "):
+                seconds_to_training = time.monotonic() - started
+        _, status, usage = os.wait4(process.pid, 0)  # unlike getrusage, this is the peak of this child alone
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        last_lines = log.read_text(encoding="utf-8", errors="replace").splitlines()[-20:]
+        raise SystemExit("\n".join([*last_lines, f"{command[0]} failed with exit status {process.returncode}."]))
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Finished(time.monotonic() - started, usage.ru_utime + usage.ru_stime, peak_bytes / 1e9, seconds_to_training)

@@ -7,18 +7,15 @@ The pairs are made up: words of random letters and syllables, as unevenly freque
 """
 
 import argparse
-import os
 import random
 import string
-import subprocess
 import sys
-import time
-from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-TRAIN_SCRIPT = Path(__file__).resolve().parents[1] / "train.py"
+from common import ROOT, measure
+
 VOCABULARY_SIZE = 50_000
 READING_ONLY = """
 import sys
@@ -33,14 +30,6 @@ corpus = clean(read_corpus([sys.argv[1]], options, work_dir), options, work_dir,
 fingerprint(hold_out(corpus.pairs, 500)[0])
 print("Training could start", file=sys.stderr)
 """
-
-
-@dataclass(frozen=True)
-class Measurement:
-    seconds_to_training: float
-    seconds_to_exit: float
-    cpu_seconds: float
-    peak_megabytes: float
 
 
 def write_corpus(path: Path, pairs: int) -> None:
@@ -65,24 +54,6 @@ def write_corpus(path: Path, pairs: int) -> None:
             file.write(f"{source}\t{target}\n")
 
 
-def measure(command: list[str]) -> Measurement:
-    started = time.monotonic()
-    training_started = None
-    messages = []
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8") as process:
-        for line in process.stderr or ():
-            messages.append(line)
-            if training_started is None and line.startswith("Training "):
-                training_started = time.monotonic()
-        _, status, usage = os.wait4(process.pid, 0)  # unlike getrusage, this is the peak of this child alone
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode or training_started is None:
-        sys.exit(f"{''.join(messages[-20:])}The run did not train (exit status {process.returncode}).")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Measurement(training_started - started, time.monotonic() - started, cpu_seconds, peak_bytes / 2**20)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pairs", type=int, nargs="+", default=[100_000, 1_000_000], help="the corpus sizes")
@@ -94,14 +65,14 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             corpus, output = Path(folder, "pairs.tsv"), str(Path(folder, "run"))
             write_corpus(corpus, pairs)
-            training = [str(TRAIN_SCRIPT), "--train", str(corpus), "--source_lang", "en", "--target_lang", "ko"]
+            training = [str(ROOT / "train.py"), "--train", str(corpus), "--source_lang", "en", "--target_lang", "ko"]
             training += ["--output_dir", output, "--max_steps", "1"]
             training += ["--max_eval_samples", "1", "--export", "false"]  # what follows the step is not measured
             reading = ["-c", READING_ONLY, str(corpus), output]
-            result = measure([sys.executable, *(reading if arguments.only_reading else training)])
+            result = measure([sys.executable, *(reading if arguments.only_reading else training)], Path(folder, "log"))
             print(
                 f"| {pairs:,} | {corpus.stat().st_size / 2**20:.0f} MB | {result.seconds_to_training:.1f} s "
-                f"| {result.seconds_to_exit:.1f} s | {result.cpu_seconds:.1f} s | {result.peak_megabytes:.0f} MB |",
+                f"| {result.seconds:.1f} s | {result.cpu_seconds:.1f} s | {result.peak_gb:.2f} GB |",
                 flush=True,
             )
 

@@ -12,6 +12,7 @@ from omgim.trainer_fields import TRAINER_FIELDS, check_trainer_field
 
 ARCHITECTURES = ("marian", "t5", "scratch")
 SHAPE_KEYS = ("d_model", "encoder_layers", "decoder_layers", "ffn_dim", "num_heads")
+_LENGTH_KEYS = {"max_minutes", "max_steps", "num_train_epochs"}
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Schedule = Literal["warmup_stable_decay", "linear", "cosine", "constant", "constant_with_warmup"]
 
@@ -146,8 +147,8 @@ SETTINGS = {name: field for name, field in TrainConfig.model_fields.items() if n
 def load_config(recipe: str | None = None, **flags: Any) -> TrainConfig:
     """The defaults, overridden by the recipe, overridden by the flags."""
     from_file = _read_recipe(recipe) if recipe else {}
-    if flags.keys() & {"max_minutes", "max_steps", "num_train_epochs"}:  # a flag replaces the recipe's length
-        from_file = {k: v for k, v in from_file.items() if k not in ("max_minutes", "max_steps", "num_train_epochs")}
+    if flags.keys() & _LENGTH_KEYS:  # a flag replaces the recipe's length
+        from_file = {key: value for key, value in from_file.items() if key not in _LENGTH_KEYS}
 
     def place(key: str) -> str:
         return f"--{key}" if key in flags else f"{recipe}: {key}"

@@ -12,8 +12,8 @@ from omgim.errors import InputError
 from omgim.files import write_text
 
 if TYPE_CHECKING:
+    from omgim.corpus.reading import TextPair
     from omgim.workflows.compare import Candidate
-    from omgim.workflows.score import TextPair
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from importlib import import_module
 
 from omgim import __version__
 from omgim.cli.parsing import Parser
-from omgim.errors import OmgimError, did_you_mean
+from omgim.errors import PATH_MISTAKES, OmgimError, did_you_mean
 
 COMMANDS = {
     "train": "train or adapt a translation model",
@@ -27,7 +27,6 @@ COMMANDS = {
     "export": "add the fast engine's files to a model",
     "push": "upload a model to the Hugging Face Hub",
 }
-_PATH_MISTAKES = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -70,7 +69,7 @@ def _run_command(name: str, argv: Sequence[str], prog: str) -> int:
             return _fail("the disk is full. Free some space and run the command again.", 1)
         if error.filename is None:
             raise
-        status = 2 if isinstance(error, _PATH_MISTAKES) else 1
+        status = 2 if isinstance(error, PATH_MISTAKES) else 1
         return _fail(f"{error.filename}: {error.strerror}. Check the path and its permissions.", status)
 
 

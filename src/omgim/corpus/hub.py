@@ -8,7 +8,7 @@ from typing import Any
 
 from omgim.corpus.options import ReadOptions
 from omgim.corpus.report import some_of
-from omgim.errors import InputError
+from omgim.errors import InputError, first_line
 from omgim.formats.table import Table, table_of_records
 
 _SPLIT_NAME = re.compile(r"(?:train|test|dev|valid|validation|val|devtest)(?:[._\d].*)?")
@@ -79,18 +79,14 @@ def _download(name: str, dataset: Any) -> Iterator[dict[str, Any]]:
     try:
         yield from dataset
     except Exception as error:
-        raise InputError(f"{name}: reading failed ({_first_line(error)}). Check the network and retry.") from None
+        raise InputError(f"{name}: reading failed ({first_line(error)}). Check the network and retry.") from None
 
 
 def _unreadable(name: str, error: Exception) -> InputError:
     return InputError(
-        f"{name}: no such file or folder, and it could not be read from the Hub ({_first_line(error)}). "
+        f"{name}: no such file or folder, and it could not be read from the Hub ({first_line(error)}). "
         "Check the path or the name, the network, and `hf auth login` if the dataset is private."
     )
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:300] or type(error).__name__
 
 
 def _choose_config(name: str, configs: list[str], options: ReadOptions) -> str:

@@ -1,8 +1,12 @@
 """What the reader needs to be told about a corpus."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from omgim.errors import InputError
+
+if TYPE_CHECKING:
+    from omgim.config import TrainConfig
 
 QUOTING_CHOICES = ("auto", "excel", "none")
 HEADER_CHOICES = ("auto", "yes", "no")
@@ -18,6 +22,18 @@ class ReadOptions:
     quoting: str = "auto"
     header: str = "auto"
     default_split: str = "train"  # of a Hub or saved dataset whose spec names none
+
+    @classmethod
+    def for_training(cls, config: "TrainConfig") -> "ReadOptions":
+        return cls(
+            config.source_lang or "en",
+            config.target_lang or "ko",
+            config.source_column,
+            config.target_column,
+            config.encoding,
+            config.quoting,
+            config.header,
+        )
 
     @property
     def languages(self) -> tuple[str, str]:

@@ -34,6 +34,8 @@ _TO_SAVE_AGAIN = {
     ".arrow": "Give the folder of the saved dataset.",
 }
 
+TextPair = tuple[str, str]  # source and target, without their place in a file
+
 
 class Pair(NamedTuple):
     source: str

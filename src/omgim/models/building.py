@@ -14,9 +14,8 @@ from transformers import (
     T5ForConditionalGeneration,
 )
 
+from omgim.models.measuring import MAX_POSITIONS
 from omgim.models.scratch import ScratchConfig, ScratchForTranslation
-
-MAX_POSITIONS = 512
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import torch
 from safetensors import SafetensorError
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig, PreTrainedTokenizerBase
 
-from omgim.errors import InputError
+from omgim.errors import InputError, first_line
 from omgim.models.locating import find_base, is_adapter
 from omgim.models.scratch import ScratchConfig
 from omgim.run import read_json_object
@@ -70,8 +70,7 @@ def _load_whole(folder: Path, **options: Any) -> Any:
 
 
 def _damaged(folder: Path, part: str, error: Exception) -> InputError:
-    reason = str(error).strip().partition("\n")[0]
-    return InputError(f"{folder}: the {part} cannot be loaded ({reason}). Copy or download the model again.")
+    return InputError(f"{folder}: the {part} cannot be loaded ({first_line(error)}). Copy or download the model again.")
 
 
 def fit_embeddings(model: Any, vocabulary_size: int) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from omgim.errors import InputError, OmgimError
+from omgim.errors import InputError, OmgimError, first_line
 from omgim.run import ADAPTER_FILE, EXPORT_FOLDER, MODEL_FILES, RunInfo, read_json_object, whole_checkpoints
 
 log = logging.getLogger(__name__)
@@ -62,9 +62,9 @@ def _download(model_id: str, revision: str | None) -> Path:
             f"{model_id}: no such folder or Hub model. Check the name; for a private one, run `hf auth login`."
         ) from None
     except Exception as error:  # the client raises its HTTP library's errors as well as its own
-        reason = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"{model_id}: no such folder, and the Hub did not deliver it ({reason}). Check the name and the connection."
+            f"{model_id}: no such folder, and the Hub did not deliver it ({first_line(error)}). "
+            "Check the name and the connection."
         ) from None
     if not _holds_model(folder):
         raise InputError(f"{model_id}: this Hub repository lacks config.json or the weights. Check the name.")

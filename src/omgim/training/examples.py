@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from omgim.corpus.reading import TextPair
+from omgim.models.measuring import position_limit
+
 LONGEST_SIDE = 256  # tokens
 _PAIRS_AT_ONCE = 2048
-TextPair = tuple[str, str]
 Masker = Callable[[str, str], TextPair | None]
 
 
 def longest_side(model: Any) -> int:
-    return min(LONGEST_SIDE, getattr(model.config, "max_position_embeddings", LONGEST_SIDE))
+    return min(LONGEST_SIDE, position_limit(model))
 
 
 class Sequences:

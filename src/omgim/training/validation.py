@@ -8,10 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from omgim.corpus.reading import TextPair
 from omgim.evaluation.scores import chrf
 from omgim.run import RunInfo
 from omgim.training.batching import Batches
-from omgim.training.examples import TextPair, encode_pairs, longest_side
+from omgim.training.examples import encode_pairs, longest_side
 from omgim.training.forward import TeacherForcing
 from omgim.training.loss import IGNORED_LABEL
 from omgim.training.process import release_freed_memory

@@ -4,7 +4,7 @@ import logging
 import re
 from pathlib import Path
 
-from omgim.errors import InputError
+from omgim.errors import InputError, first_line
 from omgim.run import EXPORT_FOLDER, RunInfo
 from omgim.translation.engine import Engine, Search
 from omgim.translation.manifest import SHORTLIST_FILE, Manifest, fingerprints
@@ -60,8 +60,7 @@ def _open_export(folder: Path, info: RunInfo, device: str | None, shortlist: boo
                 engine.generate(["a"], Search(num_beams=1, max_new_tokens=1))
         except Exception as error:  # the tokenizers library raises plain exceptions
             if place[0] == "cpu":
-                reason = str(error).strip().partition("\n")[0]
-                raise _UnusableExportError(f"its export cannot be loaded ({reason})") from None
+                raise _UnusableExportError(f"its export cannot be loaded ({first_line(error)})") from None
         else:
             return engine
     return None

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from transformers import LogitsProcessor, LogitsProcessorList
 
+from omgim.models.measuring import position_limit
 from omgim.translation.engine import LONGEST_SOURCE, Hypothesis, Search
 
 _BATCH_TOKENS = 2048  # source tokens times beams; a larger batch waits longer for its slowest sentence
@@ -36,7 +37,7 @@ class TransformersEngine:
     def __init__(self, model: Any, tokenizer: Any, source_prefix: str = "", knows_masks: bool = False) -> None:
         self.model, self.tokenizer = model, tokenizer
         self.source_prefix, self.knows_masks = source_prefix, knows_masks
-        positions = getattr(model.config, "max_position_embeddings", 512)
+        positions = position_limit(model)
         self.longest_output = positions - 2
         self._overhead = len(self.encode([""])[0])
         self.max_source_tokens = min(LONGEST_SOURCE, positions - self._overhead)

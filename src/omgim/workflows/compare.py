@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
 from omgim.evaluation.comparison import Entry, compare
 from omgim.models.locating import locate
+from omgim.models.measuring import learned_parameters
 from omgim.models.prompting import describe_model
 from omgim.run import RunInfo
 from omgim.text.languages import primary_language
 from omgim.translation.backends import open_engine
 from omgim.translation.pipeline import Pipeline
 from omgim.translation.translator import Translator
-from omgim.workflows.score import TextPair, score_model
+from omgim.workflows.score import score_model
 
 log = logging.getLogger(__name__)
 
@@ -66,11 +68,9 @@ def _score(candidate: Candidate, pairs: list[TextPair], options: dict[str, Any],
     scores, translations = score_model(translator, pairs, **search)
 
     model = engine.model if isinstance(engine, TransformersEngine) else load_model(candidate.folder)
-    # Marian keeps its fixed table of sines among the parameters, though nothing in it is learned.
-    learned = (weight for name, weight in model.named_parameters() if "embed_positions" not in name)
     facts = {
         "architecture": architecture_of(model),
-        "parameters": sum(weight.numel() for weight in learned),
+        "parameters": learned_parameters(model),
         "steps": info.training.get("steps"),
         "backend": "transformers" if isinstance(engine, TransformersEngine) else "ctranslate2",
     }

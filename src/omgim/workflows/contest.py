@@ -12,12 +12,11 @@ from typing import Any
 
 from omgim.config import ARCHITECTURES, SHAPE_KEYS, TrainConfig, load_config
 from omgim.corpus.options import ReadOptions
-from omgim.corpus.reading import iter_pairs
+from omgim.corpus.reading import TextPair, iter_pairs
 from omgim.errors import InputError, OmgimError
 from omgim.files import write_json
 from omgim.models.locating import weights_fingerprint
 from omgim.run import FORMAT_VERSION, RunInfo, checkpoints, read_versioned
-from omgim.workflows.score import TextPair
 
 log = logging.getLogger(__name__)
 
@@ -37,16 +36,7 @@ class Contest:
         self.config: TrainConfig = load_config(recipe, **flags)
         if taken := [name for name in _NOT_IN_A_RECIPE if getattr(self.config, name)]:
             raise InputError(f"{recipe}: {taken[0]} cannot be set when all architectures are trained. Remove it.")
-        config = self.config
-        self.read_options = ReadOptions(
-            config.source_lang or "en",
-            config.target_lang or "ko",
-            config.source_column,
-            config.target_column,
-            config.encoding,
-            config.quoting,
-            config.header,
-        )
+        self.read_options = ReadOptions.for_training(self.config)
         self.runs = [folder / architecture for architecture in ARCHITECTURES]
 
     def train(self, test_pairs: Sequence[TextPair]) -> dict[str, Any]:

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from omgim.errors import InputError
+from omgim.errors import PATH_MISTAKES, InputError
 from omgim.files import whole_file
 from omgim.formats.documents import MODULE_BY_SUFFIX, Document, module_for
 from omgim.formats.drafts import Draft, Edit, apply_edits
 from omgim.workflows.drafting import TEXTS_PER_CALL, BatchDrafter
-
-_PATH_MISTAKES = (PermissionError, FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ def translate_documents(
             with drafter.collecting():
                 _edits(Document.read(job.source, encoding), drafter)
             readable.append((job, drafter.waiting))
-        except (InputError, *_PATH_MISTAKES) as error:
+        except (InputError, *PATH_MISTAKES) as error:
             yield _failure(job, error)
     total = drafter.waiting
     for job, needed in readable:
@@ -100,7 +98,7 @@ def translate_documents(
         on_progress(total - drafter.waiting, total)
         try:
             yield _finish(job, drafter, encoding)
-        except (InputError, *_PATH_MISTAKES) as error:
+        except (InputError, *PATH_MISTAKES) as error:
             yield _failure(job, error)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from omgim.corpus.options import ReadOptions
+from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
 from omgim.files import shipped
 from omgim.models.locating import locate
@@ -19,7 +20,7 @@ from omgim.models.prompting import describe_model
 from omgim.run import EXPORT_FOLDER, VALID_FILE
 from omgim.translation.engine import Search
 from omgim.translation.pipeline import Pipeline
-from omgim.workflows.score import TextPair, read_test_set
+from omgim.workflows.score import read_test_set
 
 if TYPE_CHECKING:
     from omgim.publishing.export import Agreement

@@ -5,14 +5,12 @@ import time
 from typing import Any
 
 from omgim.corpus.options import ReadOptions
-from omgim.corpus.reading import iter_pairs
+from omgim.corpus.reading import TextPair, iter_pairs
 from omgim.errors import InputError
 from omgim.evaluation.scores import no_better_than_copying, score
 from omgim.translation.translator import Translator
 
 log = logging.getLogger(__name__)
-
-TextPair = tuple[str, str]
 
 
 def read_test_set(spec: str, options: ReadOptions) -> list[TextPair]:

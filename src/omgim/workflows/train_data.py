@@ -13,11 +13,12 @@ from datasets import Dataset
 from omgim.config import TrainConfig
 from omgim.corpus.cleaning import clean
 from omgim.corpus.options import ReadOptions
+from omgim.corpus.reading import TextPair
 from omgim.corpus.splits import count_overlap, hold_out
 from omgim.corpus.store import fingerprint, iter_rows, read_corpus
 from omgim.errors import InputError
 from omgim.files import shipped
-from omgim.workflows.score import TextPair, scorable
+from omgim.workflows.score import scorable
 
 log = logging.getLogger(__name__)
 
@@ -48,15 +49,7 @@ class TrainingData:
 
 def prepare_data(config: TrainConfig, work: Path, dropped_path: Path) -> TrainingData:
     """`dropped_path` is where the list of dropped rows is written until the run ends."""
-    options = ReadOptions(
-        config.source_lang or "",
-        config.target_lang or "",
-        config.source_column,
-        config.target_column,
-        config.encoding,
-        config.quoting,
-        config.header,
-    )
+    options = ReadOptions.for_training(config)
     splits = {"valid": "validation", "test": "test", "general_test": "test"}
     given = {
         name: read_corpus([spec], replace(options, default_split=split), work).pairs

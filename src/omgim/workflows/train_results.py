@@ -9,8 +9,10 @@ from typing import Any
 from sacrebleu.metrics import CHRF
 
 from omgim.config import SETTINGS, TrainConfig
+from omgim.corpus.reading import TextPair
 from omgim.evaluation.significance import paired_bootstrap
 from omgim.files import write_text
+from omgim.models.measuring import learned_parameters
 from omgim.models.saving import save_model
 from omgim.run import CURVE_FILE, VALID_FILE, RunInfo
 from omgim.training.progress import draw_curve
@@ -20,7 +22,7 @@ from omgim.training.trainer import Trainer
 from omgim.translation.flags import confident_score_from
 from omgim.translation.translator import Translator
 from omgim.workflows.export import export_trained
-from omgim.workflows.score import TextPair, score_model, score_pairs
+from omgim.workflows.score import score_model, score_pairs
 from omgim.workflows.train_data import TrainingData
 
 log = logging.getLogger(__name__)
@@ -113,7 +115,7 @@ def _training_summary(trainer: Trainer, kept_steps: list[int], validation_loss: 
         "epochs": round(steering.epochs, 2),
         "seconds": round(steering.pace.used, 1),
         "target_tokens_per_second": round(record.tokens / record.update_seconds),
-        "parameters": sum(p.numel() for name, p in trainer.model.named_parameters() if "embed_positions" not in name),
+        "parameters": learned_parameters(trainer.model),
         "trained_parameters": trainer.model.num_parameters(only_trainable=True),
         "kept_steps": kept_steps,
         "training_loss": round(record.losses[-1][1], 4),
