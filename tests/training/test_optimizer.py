@@ -3,7 +3,8 @@ import copy
 import pytest
 import torch
 
-from omgim.training.optimizer import MuonAdamW, orthogonalise, parameter_groups
+from omgim.training.optimizer import MuonAdamW, parameter_groups
+from omgim.training.orthogonalising import orthogonalise
 
 OPTIONS = {"lr": 0.01, "weight_decay": 0.1}
 
@@ -19,8 +20,8 @@ def after_steps(make_optimizer, shapes):
     return [new - old for new, old in zip(parameters, start, strict=True)]
 
 
-def ours(muon):
-    return lambda ps: MuonAdamW([{"params": ps, "muon": muon}], torch.float32, betas=(0.9, 0.98), eps=1e-8, **OPTIONS)
+def ours(muon, precision=torch.float32):
+    return lambda ps: MuonAdamW([{"params": ps, "muon": muon}], precision, betas=(0.9, 0.98), eps=1e-8, **OPTIONS)
 
 
 def test_adamw_groups_move_as_with_torch():
@@ -29,19 +30,33 @@ def test_adamw_groups_move_as_with_torch():
     torch.testing.assert_close(after_steps(ours(muon=False), shapes), expected)
 
 
-def test_batched_muon_moves_as_torchs_own():
+# torch's is computed in bf16, and with the five steps that omgim takes only there.
+@pytest.mark.parametrize(("precision", "tolerance"), [(torch.bfloat16, 0.05), (torch.float32, 0.4)])
+def test_batched_muon_moves_as_torchs_own(precision, tolerance):
     shapes = [(16, 48), (48, 16), (16, 48), (16, 16)]
     expected = after_steps(
         lambda ps: torch.optim.Muon(ps, momentum=0.9, adjust_lr_fn="match_rms_adamw", **OPTIONS), shapes
     )
-    for found, wanted in zip(after_steps(ours(muon=True), shapes), expected, strict=True):
-        assert (found - wanted).norm() < 0.05 * wanted.norm()  # torch's is computed in bf16
+    for found, wanted in zip(after_steps(ours(True, precision), shapes), expected, strict=True):
+        assert (found - wanted).norm() < tolerance * wanted.norm()
 
 
-def test_orthogonalising_evens_out_singular_values():
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("columns", [24, 40])
+def test_orthogonalising_evens_out_singular_values(precision, columns):
     torch.manual_seed(0)
-    skewed = torch.randn(3, 16, 40) * torch.logspace(0, -1.5, 16)[:, None]
-    assert torch.linalg.svdvals(orthogonalise(skewed)).flatten().tolist() == pytest.approx([0.95] * 48, abs=0.35)
+    skewed = torch.randn(3, 16, columns) * torch.logspace(0, -1.5, 16)[:, None]
+    evened = orthogonalise(skewed.to(precision)).float()
+    assert torch.linalg.svdvals(evened).flatten().tolist() == pytest.approx([0.95] * 48, abs=0.3)
+
+
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("size", [0, 1e-30, 1e-12, 1e-9, 1, 1e9])
+@pytest.mark.parametrize(("rank", "columns"), [(1, 16), (1, 40), (2, 40), (16, 16)])
+def test_orthogonalising_never_blows_up(precision, size, rank, columns):
+    torch.manual_seed(0)
+    matrices = size * torch.randn(20, 16, rank) @ torch.randn(20, rank, columns)
+    assert torch.linalg.svdvals(orthogonalise(matrices.to(precision)).float()).max() < 1.25
 
 
 def test_every_trainable_parameter_is_in_one_group_and_embeddings_take_adamw(new_model, architecture):

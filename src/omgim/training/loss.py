@@ -53,7 +53,9 @@ class _SummedLoss(torch.autograd.Function):
             errors.scatter_(1, right, (right_probability - (1 - smoothing)).to(errors.dtype))
             errors -= smoothing / vocabulary
             hidden_gradient[part] = errors @ layer * real
-            if weight_gradient is not None:
+            if weight_gradient is not None and weight_gradient.dtype == errors.dtype:
+                weight_gradient.addmm_(errors.T, hidden[part] * real)
+            elif weight_gradient is not None:
                 weight_gradient += errors.T @ (hidden[part] * real)
         ctx.gradients = hidden_gradient, weight_gradient
         return loss

@@ -11,19 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
+from omgim.training.orthogonalising import orthogonalise
+
 _MOMENTUM = 0.9
-_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # the quintic of Jordan et al., "Muon", 2024
-_NEWTON_SCHULZ_STEPS = 5
-
-
-def orthogonalise(matrices: Tensor) -> Tensor:
-    """Push the singular values of each of (N, rows <= columns) matrices to about 1."""
-    a, b, c = _NEWTON_SCHULZ
-    x = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp_min(1e-7)
-    for _ in range(_NEWTON_SCHULZ_STEPS):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x
 
 
 class MuonAdamW(torch.optim.Optimizer):
