@@ -51,6 +51,7 @@ def translate(text, engine, terms=(), markup=None, search=None, target="ko", **o
     [
         ("Move %s to {to}.", "Move ⟦C1⟧ to ⟦C2⟧.", "⟦C1⟧를 ⟦C2⟧로 옮김.", "%s을(를) {to}(으)로 옮김."),
         ("See: :func:`f`.", "See: ⟦C1⟧.", "참고:⟦C1⟧.", "참고: :func:`f`."),
+        ("Go home.", "Go home.", "집에  가요.", "집에 가요."),
         ("Add %d and %d.", "Add ⟦C1⟧ and ⟦C2⟧.", "⟦C1⟧와 ⟦C2⟧ 더함.", "%d과(와) %d 더함."),
         ("Open <b>%s</b>.", "Open ⟦C1⟧.", "⟦C1⟧를 엶.", "<b>%s</b>을(를) 엶."),
         ("Open '%s'.", "Open '⟦C1⟧'.", "'⟦C1⟧'를 엶.", "'%s'을(를) 엶."),
@@ -263,6 +264,28 @@ LONG = "The first line of this file is read at the start."
 )
 def test_flags(answer, target, flag):
     assert translate(LONG, ScriptedEngine({LONG: answer}), target=target).flags == (flag,)
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "markup", "expected"),
+    [
+        ("Patch by Pablo Galindo.", "Pablolo.", None, "Patch by Pablo Galindo."),
+        ("pyclbr", "Pybclr", None, "pyclbr"),
+        ("Frob the widget in %s.", "Fob ⟦W1⟧ ⟦C1⟧.", None, "Frob the 위젯 in %s."),
+        ("Frob the *widget*.", "Fob ⟦E1⟧⟦/E1⟧.", "markdown", "Frob the *위젯*."),
+        ("Frob the *widget*.", "Fob ⟦E1⟧⟦/E1⟧.", "rst", "Frob the *widget*."),
+    ],
+)
+def test_the_source_stands_in_for_a_garbled_copy(text, answer, markup, expected):
+    engine = ScriptedEngine()
+    engine.generate = lambda sources, search: [engine.hypotheses([answer]) for _ in sources]
+    result = translate(text, engine, TERMS, markup)
+    assert (result.translation, "untranslated" in result.flags) == (expected, True)
+
+
+def test_a_garbled_copy_does_not_replace_the_text_of_a_link():
+    engine = ScriptedEngine({"See ⟦P1⟧ pyclbr⟦/P1⟧.": "⟦P1⟧⟦/P1⟧ 참고.", "pyclbr": "Pybclr"})
+    assert translate("See [pyclbr](a.md).", engine).translation == "[pyclbr](a.md) 참고."
 
 
 def test_the_bar_for_confidence_can_follow_the_model():

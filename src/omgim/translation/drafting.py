@@ -16,6 +16,7 @@ from omgim.translation.engine import Engine, Hypothesis, Search
 _RETRY_BEAMS = 8
 _FEWEST_MASKS = min(FAMILY_SIZES.values())
 _BREAKS = re.compile(f"[{LINE_BREAKS}\t]+")
+_SPACES = re.compile("  +")
 _PROSE = re.compile(r"(?<!\S)[a-zß-öø-ÿа-я]{3,}(?![\w-])|[가-힣]")  # a word in lower case is no name
 _DEGENERATE = {flags.EMPTY, flags.LOOP}
 _COST = {flags.EMPTY: 8, flags.LOOP: 4, flags.REPAIRED: 2}
@@ -90,6 +91,12 @@ class Drafter:
             self._translate_skipped_prose(sentences, [own[0] for own in drafts], search)
         return drafts
 
+    def is_worse_than_source(self, draft: Draft) -> bool:
+        """A hole, or a copy: a small model that copies drops words and misspells names."""
+        if flags.UNTRANSLATED in draft.flags:
+            return self._inspector.lacks_target_script(draft.masked)
+        return flags.EMPTY in draft.flags
+
     def _translate_skipped_prose(self, sentences: Sequence[Protected], drafts: list[Draft], search: Search) -> None:
         """A model may keep the text of a link as it would keep a name. If that is prose, translate it on its own."""
         skipped = []
@@ -100,7 +107,7 @@ class Drafter:
                     skipped.append((draft, opener, inside))
         phrases = [Protected(inside.strip(), inside.strip(), {}) for _, _, inside in skipped]
         for (draft, opener, inside), (phrase, *_) in zip(skipped, self._ask(phrases, MASKED, search), strict=True):
-            if not _cost(phrase):
+            if not _cost(phrase) and not self.is_worse_than_source(phrase):
                 text = phrase.masked if inside.endswith(".") else phrase.masked.rstrip(".")
                 draft.masked = draft.masked.replace(opener + inside, f"{opener} {text}")
 
@@ -119,6 +126,8 @@ class Drafter:
     def _read(self, sentence: Protected, hypothesis: Hypothesis, disguise: Disguise) -> Draft:
         text = hypothesis.text if hypothesis.text.isprintable() else _BREAKS.sub(" ", hypothesis.text)
         text = text.strip()
+        if "  " in text and "  " not in sentence.source:
+            text = _SPACES.sub(" ", text)
         if sentence.spans:
             text = fill_empty_pairs(sentence, disguise.read(sentence, text, self._korean))
         found = self._inspector.flags(sentence.masked, text)

@@ -59,11 +59,17 @@ class Inspector:
             flags.append(UNTRANSLATED)
         return flags
 
+    def lacks_target_script(self, output: str) -> bool:
+        """Never true where both languages have one script."""
+        if self._target_letters is None:
+            return False
+        return not self._target_letters.search(MASK.sub(" ", output) if "⟦" in output else output)
+
     def _stayed_in_source_language(self, source: str, output: str, words: list[str]) -> bool:
         if "⟦" in output:
             output = MASK.sub(" ", output)
             words = output.split()
-        if self._target_letters and not self._target_letters.search(output):
+        if self.lacks_target_script(output):
             return True
         # Two probes clear most sentences at no cost: a copy would hold at least one of the two words.
         if words[len(words) // 3] not in source and words[2 * len(words) // 3] not in source:

@@ -128,7 +128,7 @@ class Pipeline:
                 total += draft.score * draft.tokens
                 tokens += draft.tokens
             else:
-                pieces.append(self._without_engine(part))
+                pieces.append(self._without_engine(part, markup))
             follows_sentence = id(part) in drafts
         return "".join(pieces), total / tokens if tokens else 0.0, flags.in_order(found) if found else ()
 
@@ -136,19 +136,23 @@ class Pipeline:
         masked = cased_like(sentence.source, draft.masked) if sentence.source.isalpha() else draft.masked
         if not self._protect:
             return masked
-        if flags.EMPTY in draft.flags and self._retry:
-            return self._without_engine(sentence)  # a reader is better served by the source than by a hole
+        if draft.flags and self._retry and self._drafter.is_worse_than_source(draft):
+            return self._without_engine(sentence, markup)
         if flags.REPAIRED in draft.flags and (masked := repair(sentence, masked)) == sentence.masked:
             draft.flags.append(flags.UNTRANSLATED)
         return restore(sentence, masked, self._korean, markup)
 
     @staticmethod
-    def _without_engine(sentence: Protected) -> str:
+    def _without_engine(sentence: Protected, markup: Markup | None) -> str:
         """The source, with the glossary's terms in it."""
         text = sentence.source
-        for span in reversed(sentence.spans.values()):
+        # Outside Markdown, a word in single stars may be an argument's name.
+        emphasised = (sentence.emphasised_terms or {}) if markup == "markdown" else {}
+        for mask, span in reversed(sentence.spans.items()):
             if span.style == "term":
                 text = text[: span.start] + span.text + text[span.end :]
+            elif mask in emphasised:
+                text = text[: span.end] + emphasised[mask] + text[span.end + len(sentence.inside(mask)) :]
         return text
 
 
