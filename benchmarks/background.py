@@ -5,10 +5,9 @@ others adapt its general model for two minutes. Run nothing else meanwhile.
 """
 
 import argparse
-import sys
 from pathlib import Path
 
-from common import evaluate, find_split, measure
+from common import OMGIM, evaluate, find_split, measure
 
 
 def main() -> None:
@@ -32,10 +31,9 @@ def main() -> None:
         print(f"| {folder.name} | {way} | {cells} |", flush=True)
         return output
 
-    ours = [sys.executable, "-m", "omgim"]
-    first = run("background", ours, job.project[0], "--background", job.background, "--max_minutes", job.minutes)
+    first = run("background", OMGIM, job.project[0], "--background", job.background, "--max_minutes", job.minutes)
     for project in job.project[1:]:
-        run("from-base", ours, project, "--model_name_or_path", first / "base", "--max_minutes", 2)
+        run("from-base", OMGIM, project, "--model_name_or_path", first / "base", "--max_minutes", 2)
     if job.by_hand:
         base = job.output_dir / "by-hand"
         general = ["--train", job.background, "--max_minutes", job.minutes - 2, "--output_dir", base]

@@ -1,11 +1,12 @@
 """What the training benchmarks share: finding a corpus folder's splits, and running a command under measurement."""
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from omgim.corpus.reading import iter_pairs
 from omgim.formats.options import ReadOptions
 
 ROOT = Path(__file__).resolve().parent.parent
+OMGIM = [sys.executable, "-m", "omgim"]
 
 
 def find_split(folder: Path, split: str) -> str:
@@ -26,6 +28,17 @@ def find_split(folder: Path, split: str) -> str:
 def read_split(folder: Path, split: str, source_lang: str, target_lang: str) -> list[tuple[str, str]]:
     pairs = iter_pairs(find_split(folder, split), ReadOptions(source_lang, target_lang))
     return [(pair.source, pair.target) for pair in pairs]
+
+
+def corpus_flags(job: argparse.Namespace) -> list[str]:
+    """For `omgim train`, from a benchmark's own corpus, languages and precision."""
+    flags = ["--train", find_split(job.corpus, "train"), "--valid", find_split(job.corpus, "valid")]
+    flags += ["--source_lang", job.source_lang, "--target_lang", job.target_lang, "--disable_tqdm"]
+    return flags + ["--bf16", "false"] * job.float32
+
+
+def table_head(columns: Collection[str]) -> str:
+    return f"| {' | '.join(columns)} |\n{'| --- ' * len(columns)}|"
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,6 @@ def measure(command: list[object], log: Path, cwd: Path | None = None) -> Finish
     return Finished(time.monotonic() - started, usage.ru_utime + usage.ru_stime, peak_bytes / 1e9, seconds_to_training)
 
 
-def evaluate(model: Path, test: str, program: Sequence[object] = (sys.executable, "-m", "omgim")) -> dict:
+def evaluate(model: Path, test: str, program: Sequence[object] = OMGIM) -> dict:
     command = [*program, "evaluate", "--json", "--model", model, "--test", test]
     return json.loads(subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout)

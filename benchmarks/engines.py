@@ -1,6 +1,6 @@
 """Speed, quality, memory and size of each engine on one exported run, side by side.
 
-    python benchmarks/engines.py --model runs/multi30k --test multi30k/test2016 [--parts speed start scale cache]
+    python benchmarks/engines.py --model runs/multi30k --test multi30k/test2016 [--parts speed cache]
 
 Everything is timed from text to text. `generate()`, stock CTranslate2 and omgim's engine do the same work: every
 line goes to the model as it is. `Translator` adds the pipeline: it splits sentences, masks spans, translates
@@ -10,27 +10,29 @@ repeated sentences once, and decodes failed ones again with a wider beam.
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import psutil
-from engine_runs import BEAMS, ENGINES, STOCK_FOLDER
+from common import table_head
+from engine_runs import BEAMS, ENGINES, STOCK_FOLDER, timed
 
 from omgim.cores import usable_cores
-from omgim.evaluation.scores import bleu_metric, corpus_score
+from omgim.evaluation.scores import bleu_metric, chrf, corpus_score
 from omgim.evaluation.scoring import read_test_set
 from omgim.formats.options import ReadOptions
 from omgim.models.prompting import describe_model
 from omgim.run_info import EXPORT_FOLDER, MODEL_FILES
 
 HERE = Path(__file__).parent
-PARTS = ("speed", "start", "scale", "cache")
+PARTS = ("speed", "command", "start", "scale", "cache")
+_COMMAND_LINES = 3000
 QUIET = {"TRANSFORMERS_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 
 
@@ -88,29 +90,46 @@ def translate_command(model: Path) -> list[Any]:
     return [HERE.parent / "translate.py", "--model", model, "--backend", "ctranslate2"]
 
 
-def seconds_to_first_line(arguments: list[Any]) -> float:
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE) as process:
-            if not process.stdout or not process.stdout.readline():
-                sys.exit(f"{arguments[0]} printed nothing.")
-            seconds.append(time.perf_counter() - started)
-    return statistics.median(seconds)
+def whole_command(arguments: list[Any], lines: list[str]) -> tuple[float, list[str]]:
+    """The seconds that a script takes to translate its standard input, and its output."""
+    command, given = [sys.executable, *map(str, arguments)], "".join(f"{line}\n" for line in lines)
+    run = partial(subprocess.run, command, input=given, capture_output=True, encoding="utf-8", check=True)
+    seconds, finished = timed(run, enough_seconds=10)
+    return seconds, finished.stdout.split("\n")
+
+
+def stock_command(model: Path, lines: list[str]) -> tuple[float, list[str]]:
+    prefix = describe_model(model).source_prefix
+    return whole_command([HERE / "stock_translate.py", model], [prefix + line for line in lines])
+
+
+def command(model: Path, texts: list[str], references: list[str]) -> None:
+    """The test sentences come first, and are the ones scored."""
+    lines = [*texts, *distinct_lines(texts)[::4]][:_COMMAND_LINES]
+    results = {"the stock script": stock_command(model, lines)}
+    for flags in ("", "--shortlist", "--shortlist --num_beams 2"):
+        results[f"`translate.py {flags}`"] = whole_command([*translate_command(model), *flags.split()], lines)
+    print("\n" + table_head([f"{len(lines):,} lines", "whole command, s", "times as fast", "chrF"]))
+    for name, (seconds, output) in results.items():
+        score = chrf(output[: min(len(texts), len(lines))], references[: len(lines)])
+        print(f"| {name} | {seconds:.2f} | {results['the stock script'][0] / seconds:.1f} | {score:.1f} |")
 
 
 def start(model: Path, text: str) -> None:
-    ours = seconds_to_first_line([*translate_command(model), "--", text])
-    stock = seconds_to_first_line([HERE / "stock_translate.py", model, describe_model(model).source_prefix + text])
-    print(f"\nTo the first line: translate.py {ours:.2f} s, the stock script {stock:.2f} s ({ours / stock:.0%}).")
+    ours, stock = whole_command(translate_command(model), [text])[0], stock_command(model, [text])[0]
+    print(f"\nOne line: translate.py {ours:.2f} s, the stock script {stock:.2f} s ({ours / stock:.0%}).")
 
 
-def scale(model: Path, scratch: Path, texts: list[str]) -> None:
-    """Repeats would be translated once, so lines are made by joining the halves of different sentences."""
+def distinct_lines(texts: list[str]) -> list[str]:
+    """Ten times as many. Repeats would be translated once, so they join the halves of different sentences."""
     words = [text.split() for text in texts]
     halves = [(own[: len(own) // 2], own[len(own) // 2 :]) for own in words]
     joined = (halves[i][0] + halves[(i + k) % len(halves)][1] for i in range(len(halves)) for k in range(1, 11))
-    lines = list(dict.fromkeys(map(" ".join, joined)))
+    return list(dict.fromkeys(map(" ".join, joined)))
+
+
+def scale(model: Path, scratch: Path, texts: list[str]) -> None:
+    lines = distinct_lines(texts)
     lines = lines[: len(lines) // 10 * 10]
     measured = []
     for part in (lines[:1], lines[::10], lines):
@@ -159,6 +178,8 @@ def main() -> None:
         (scratch / "texts.json").write_text(json.dumps(texts))
         if "speed" in arguments.parts:
             speed(model, scratch, arguments.engines, [target for _, target in pairs], info.target_lang)
+        if "command" in arguments.parts:
+            command(model, texts, [target for _, target in pairs])
         if "start" in arguments.parts:
             start(model, texts[0])
         if "scale" in arguments.parts:

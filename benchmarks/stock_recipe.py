@@ -1,20 +1,24 @@
 """The baseline: what the Hugging Face translation tutorial leads to, with nothing tuned.
 
-A Marian model 256 wide with 3+3 layers and 8,000 BPE pieces, random batches of 64 sentences, AdamW at a constant 1e-3.
-Its minutes count training alone. The model and result.json go into the output folder.
+A Marian model 256 wide with 3+3 layers and 8,000 BPE pieces, batches of 64 sentences grouped by length, AdamW at a
+constant 5e-4. Its minutes count training alone. With a constant rate, a shorter run is the start of a longer one, so
+one run is scored at each of the times. result.json goes into the output folder.
 """
 
 import argparse
+import copy
 import json
 import time
 from pathlib import Path
 from typing import Any
 
 import tokenizers
+import torch
 import transformers
 from common import read_split
 
 from omgim.evaluation.scores import score
+from omgim.training.kernels import has_fast_bf16
 
 WIDTH, LAYERS, HEADS, FEED_FORWARD, PIECES = 256, 3, 4, 1024, 8000
 
@@ -47,22 +51,28 @@ def stock_model(tokenizer: Any) -> Any:
 
 
 class Stopwatch(transformers.TrainerCallback):
-    def __init__(self, limit: float) -> None:
-        self.limit, self.began, self.elapsed = limit, 0.0, 0.0
+    """Keeps the weights at each of the times, and stops at the last."""
+
+    def __init__(self, minutes: list[float]) -> None:
+        self.minutes, self.began, self.elapsed = minutes, 0.0, 0.0
+        self.weights: dict[float, dict] = {}
 
     def on_train_begin(self, *_: Any, **__: Any) -> None:
         self.began = time.monotonic()
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_step_end(self, args: Any, state: Any, control: Any, model: Any, **_: Any) -> None:
         self.elapsed = time.monotonic() - self.began
-        control.should_training_stop = self.elapsed >= self.limit
+        for minutes in self.minutes:
+            if self.elapsed >= 60 * minutes and minutes not in self.weights:
+                self.weights[minutes] = copy.deepcopy(model.state_dict())
+        control.should_training_stop = max(self.minutes) in self.weights
 
 
-def train(pairs: list[tuple[str, str]], minutes: float, output: Path) -> tuple[Any, Any, float]:
+def train(pairs: list[tuple[str, str]], stopwatch: Stopwatch, bf16: bool, output: Path) -> tuple[Any, Any, float]:
     """The model, its tokenizer, and the target tokens it trained on in a second."""
     transformers.set_seed(1)
     tokenizer = stock_tokenizer(pairs)
-    model, stopwatch = stock_model(tokenizer), Stopwatch(60 * minutes)
+    model = stock_model(tokenizer)
     rows = [dict(tokenizer(source, text_target=target)) for source, target in pairs]
     trainer = transformers.Seq2SeqTrainer(
         model=model,
@@ -70,8 +80,11 @@ def train(pairs: list[tuple[str, str]], minutes: float, output: Path) -> tuple[A
             output_dir=str(output),
             num_train_epochs=10_000,
             per_device_train_batch_size=64,
+            train_sampling_strategy="group_by_length",
+            bf16=bf16,
+            use_cpu=True,
             lr_scheduler_type="constant_with_warmup",
-            learning_rate=1e-3,
+            learning_rate=5e-4,
             warmup_steps=100,
             label_smoothing_factor=0.1,
             save_strategy="no",
@@ -84,7 +97,6 @@ def train(pairs: list[tuple[str, str]], minutes: float, output: Path) -> tuple[A
         callbacks=[stopwatch],
     )
     trainer.train()
-    trainer.save_model()
     return model.eval(), tokenizer, trainer.state.epoch * sum(len(row["labels"]) for row in rows) / stopwatch.elapsed
 
 
@@ -100,21 +112,21 @@ def translate(model: Any, tokenizer: Any, sources: list[str]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, kind in {
-        "corpus": Path,
-        "source_lang": str,
-        "target_lang": str,
-        "minutes": float,
-        "output": Path,
-    }.items():
+    for name, kind in {"corpus": Path, "source_lang": str, "target_lang": str, "output": Path}.items():
         parser.add_argument(name, type=kind)
+    parser.add_argument("minutes", type=float, nargs="+")
+    parser.add_argument("--float32", action="store_true", help="even on a CPU on which omgim would take bf16")
     job = parser.parse_args()
-    languages = job.source_lang, job.target_lang
-    model, tokenizer, speed = train(read_split(job.corpus, "train", *languages), job.minutes, job.output)
+    languages, stopwatch = (job.source_lang, job.target_lang), Stopwatch(job.minutes)
+    bf16 = not job.float32 and has_fast_bf16(torch.device("cpu"))
+    model, tokenizer, speed = train(read_split(job.corpus, "train", *languages), stopwatch, bf16, job.output)
     sources, references = map(list, zip(*read_split(job.corpus, "test", *languages), strict=True))
-    result = score(translate(model, tokenizer, sources), references, sources, job.target_lang)
-    result |= {"target_tokens_per_second": round(speed), "parameters": model.num_parameters()}
-    (job.output / "result.json").write_text(json.dumps(result))
+    results = []
+    for minutes, weights in stopwatch.weights.items():
+        model.load_state_dict(weights)
+        facts = {"minutes": minutes, "target_tokens_per_second": round(speed), "parameters": model.num_parameters()}
+        results.append(facts | score(translate(model, tokenizer, sources), references, sources, job.target_lang))
+    (job.output / "result.json").write_text(json.dumps(results))
 
 
 if __name__ == "__main__":

@@ -1,60 +1,107 @@
-"""Quality for CPU time: the stock recipe and omgim on one corpus, one after the other.
+"""Quality for CPU time: omgim, the stock recipe and an earlier release on one corpus, one after the other.
 
-The corpus folder holds files whose names start with train, valid and test. Run nothing else meanwhile.
+The corpus folder holds files whose names start with train, valid and test. Run nothing else meanwhile. Runs that are
+finished in the output folder are kept, so that a stopped benchmark goes on.
 """
 
 import argparse
 import json
+import subprocess
 import sys
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
-from common import ROOT, Finished, evaluate, find_split, measure, read_split
+from common import OMGIM, corpus_flags, evaluate, find_split, measure, read_split, table_head
+from matplotlib.figure import Figure
 
 from omgim.run_info import RunInfo
 
 # omgim in the stock model's shape, for speed alone. Masks are off so that both train on the same text.
-STOCK_SHAPE = "--d_model 256 --encoder_layers 3 --decoder_layers 3 --ffn_dim 1024 --num_heads 4 --vocab_size 8000"
-SPEED_ONLY = f"{STOCK_SHAPE} --dropout 0.1 --mask_share 0 --batch_tokens 2048 --max_eval_samples 10 --export false"
-RUNS = ("stock", "omgim", "short", "shape", "shape_float32", "eole")
-COLUMNS = ("run", "whole command, s", "peak GB", "parameters", "target tokens/s", "against stock", "BLEU", "chrF")
+STOCK_SHAPE = (
+    "--architecture marian --d_model 256 --encoder_layers 3 --decoder_layers 3 --ffn_dim 1024 --num_heads 4 "
+    "--vocab_size 8000 --dropout 0.1 --mask_share 0 --batch_tokens 2048 --max_eval_samples 10 --export false"
+)
+RUNS = ("stock", "earlier", "omgim", "busy", "shape", "eole")
+COLUMNS = {
+    "run": "{run}",
+    "minutes": "{minutes:g}",
+    "whole command, s": "{seconds:.0f}",
+    "peak GB": "{peak_gb:.2f}",
+    "parameters": "{parameters:,}",
+    "target tokens/s": "{target_tokens_per_second:,}",
+    "against stock": "{against_stock:.1f}×",
+    "BLEU": "{bleu:.1f}",
+    "chrF": "{chrf:.1f}",
+}
+Rows = list[dict]
 
 
-def run_stock(job: argparse.Namespace, output: Path) -> tuple[dict, Finished]:
+def run_stock(job: argparse.Namespace, output: Path) -> Rows:
     script = Path(__file__).with_name("stock_recipe.py")
-    command = [sys.executable, script, job.corpus, job.source_lang, job.target_lang, job.minutes, output]
+    command = [sys.executable, script, job.corpus, job.source_lang, job.target_lang, output, *job.minutes]
+    finished = measure(command + ["--float32"] * job.float32, output.with_suffix(".log"))
+    *shorter, longest = json.loads((output / "result.json").read_text())
+    return [*shorter, longest | asdict(finished)]
+
+
+def run_omgim(job: argparse.Namespace, program: list, settings: list, output: Path) -> Rows:
+    command = [*program, "train", *corpus_flags(job), *settings, "--output_dir", output, "--overwrite_output_dir"]
     finished = measure(command, output.with_suffix(".log"))
-    return json.loads((output / "result.json").read_text()), finished
+    return [RunInfo.load(output).training | asdict(finished)]
 
 
-def run_omgim(job: argparse.Namespace, output: Path, settings: str, scored: bool) -> tuple[dict, Finished]:
-    command = [Path(sys.executable).with_name("accelerate"), "launch", ROOT / "train.py", "--output_dir", output]
-    command += ["--train", find_split(job.corpus, "train"), "--valid", find_split(job.corpus, "valid")]
-    command += ["--source_lang", job.source_lang, "--target_lang", job.target_lang, *settings.split()]
-    finished = measure(command, output.with_suffix(".log"))
-    result = RunInfo.load(output).training
-    if scored:
-        result |= evaluate(output, find_split(job.corpus, "test"))
-    return result, finished
+def run_scored(job: argparse.Namespace, program: list, minutes: float, output: Path) -> Rows:
+    (row,) = run_omgim(job, program, ["--max_minutes", minutes], output)
+    return [row | evaluate(output, find_split(job.corpus, "test"), program) | {"minutes": minutes}]
 
 
-def run_one(name: str, job: argparse.Namespace) -> tuple[dict, Finished]:
-    output = job.output_dir / name
-    if name == "stock":
-        return run_stock(job, output)
-    if name == "eole":
-        from eole_peer import eole_speed
+def run_busy(job: argparse.Namespace, output: Path) -> Rows:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+        try:
+            return run_scored(job, OMGIM, min(job.minutes), output)
+        finally:
+            other.kill()
 
-        speed, finished = eole_speed(
-            job.eole, read_split(job.corpus, "train", job.source_lang, job.target_lang), output
-        )
-        return {"target_tokens_per_second": round(speed)}, finished
-    settings = {
-        "omgim": f"--max_minutes {job.minutes}",
-        "short": f"--max_minutes {job.short_minutes}",
-        "shape": f"{SPEED_ONLY} --max_steps 150 --eval_steps 150",
-        "shape_float32": f"{SPEED_ONLY} --max_steps 60 --eval_steps 60 --bf16 false",
-    }
-    return run_omgim(job, output, settings[name], scored=name in ("omgim", "short"))
+
+def run_eole(job: argparse.Namespace, output: Path) -> Rows:
+    from eole_peer import eole_speed
+
+    speed, finished = eole_speed(job.eole, read_split(job.corpus, "train", job.source_lang, job.target_lang), output)
+    return [{"target_tokens_per_second": round(speed)} | asdict(finished)]
+
+
+def contestants(job: argparse.Namespace) -> Iterator[tuple[str, str, Callable[[Path], Rows]]]:
+    """Each one's kind, its folder's name, and how to run it."""
+    yield "stock", "stock", partial(run_stock, job)
+    if job.earlier:
+        yield "earlier", "earlier", partial(run_scored, job, [job.earlier], max(job.minutes))
+    for minutes in job.minutes:
+        yield "omgim", f"omgim-{60 * minutes:.0f}s", partial(run_scored, job, OMGIM, minutes)
+    yield "busy", "busy", partial(run_busy, job)
+    yield "shape", "shape", partial(run_omgim, job, OMGIM, [*STOCK_SHAPE.split(), "--max_steps", 60])
+    if job.eole:
+        yield "eole", "eole", partial(run_eole, job)
+
+
+def cell(template: str, row: dict) -> str:
+    try:
+        return template.format_map(row)
+    except KeyError:
+        return ""
+
+
+def draw(rows: Rows, picture: Path) -> None:
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for run, label in (("omgim", "omgim, whole command"), ("stock", "stock recipe, training alone")):
+        if points := sorted((row["minutes"], row["bleu"]) for row in rows if row["run"] == run):
+            axes.plot(*zip(*points, strict=True), marker="o", label=label)
+    axes.set(xlabel="minutes", ylabel="BLEU", xlim=(0, None), ylim=(0, None))
+    axes.legend(frameon=False, loc="lower right")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(picture, dpi=120)
 
 
 def main() -> None:
@@ -62,27 +109,30 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--source_lang", default="en")
     parser.add_argument("--target_lang", default="ko")
-    parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--short_minutes", type=float, default=1.5, help="the short run's time, to set against stock")
+    parser.add_argument("--minutes", type=float, nargs="+", default=[1.5, 4, 10])
+    parser.add_argument("--float32", action="store_true", help="even on a CPU with bf16")
+    parser.add_argument("--earlier", type=Path, help="the omgim program of another release")
     parser.add_argument("--eole", type=Path, help="the eole program, installed in an environment of its own")
-    parser.add_argument("--runs", nargs="+", choices=RUNS, default=RUNS)
-    parser.add_argument("--output_dir", type=Path, default=Path("runs/benchmark"), help="a new folder")
+    parser.add_argument("--runs", nargs="+", choices=RUNS, default=RUNS, help="busy is beside a program that spins")
+    parser.add_argument("--picture", type=Path, help="where to draw BLEU against minutes")
+    parser.add_argument("--output_dir", type=Path, default=Path("runs/benchmark"), help="one for each setting")
     job = parser.parse_args()
-    if job.output_dir.exists():
-        parser.error(f"{job.output_dir} exists; give another --output_dir")
-    job.output_dir.mkdir(parents=True)
+    job.output_dir.mkdir(parents=True, exist_ok=True)
 
-    print(f"| {' | '.join(COLUMNS)} |\n{'| --- ' * len(COLUMNS)}|", flush=True)
-    stock_speed = None
-    for name in (name for name in RUNS if name in job.runs and (name != "eole" or job.eole)):
-        result, finished = run_one(name, job)
-        speed = result["target_tokens_per_second"]
-        stock_speed = speed if name == "stock" else stock_speed
-        cells = [name, f"{finished.seconds:.0f}", f"{finished.peak_gb:.2f}"]
-        cells += [f"{result['parameters'] / 1e6:.1f}M" if "parameters" in result else "", f"{speed:,}"]
-        cells += [f"{speed / stock_speed:.1f}×" if stock_speed else ""]
-        cells += [f"{result[key]:.1f}" if key in result else "" for key in ("bleu", "chrf")]
-        print(f"| {' | '.join(cells)} |", flush=True)
+    print(table_head(COLUMNS), flush=True)
+    rows: Rows = []
+    for kind, name, run in contestants(job):
+        if kind not in job.runs:
+            continue
+        if not (result := job.output_dir / f"{name}.json").exists():
+            result.write_text(json.dumps(run(job.output_dir / name)))
+        for row in json.loads(result.read_text()):
+            rows.append(row := row | {"run": kind})
+            if rows[0]["run"] == "stock":
+                row["against_stock"] = row["target_tokens_per_second"] / rows[0]["target_tokens_per_second"]
+            print(f"| {' | '.join(cell(template, row) for template in COLUMNS.values())} |", flush=True)
+    if job.picture:
+        draw(rows, job.picture)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-architecture: t5  # relative positions and pre-norm layers, in the same size as the default Marian
+architecture: t5  # relative positions and pre-norm layers, in the same size as marian

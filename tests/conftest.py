@@ -63,7 +63,7 @@ def copy_run(copy_settings, train_here, tmp_path_factory):
     return folder_of
 
 
-@pytest.fixture(params=["marian", "t5", "scratch"])
+@pytest.fixture(params=["pegasus", "marian", "t5", "scratch"])
 def architecture(request):
     return request.param
 

@@ -69,7 +69,7 @@ class TrainConfig(BaseModel):
     max_steps: int | None = _setting(None, "number of updates; alone, it makes a run repeatable", gt=0)
     num_train_epochs: float | None = _setting(None, "number of passes over the data", gt=0)
 
-    architecture: Architecture | None = _setting(None, "of a new model (default: marian)")
+    architecture: Architecture | None = _setting(None, "of a new model (default: pegasus)")
     vocab_size: int | None = _setting(None, "most subword pieces", gt=0)
     d_model: int | None = _setting(None, "model width", gt=0)
     encoder_layers: int | None = _setting(None, "encoder depth", gt=0)

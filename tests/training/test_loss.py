@@ -2,12 +2,12 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from omgim.models.adapting import add_lora
+from omgim.models.adapting import add_lora, set_dropout
 from omgim.training import loss as loss_module
-from omgim.training import products
 from omgim.training.forward import TeacherForcing
 from omgim.training.kernels import fast_kernels
 from omgim.training.loss import summed_loss
+from omgim.training.products import fast_products
 
 
 def gradients(model, loss):
@@ -35,18 +35,31 @@ def test_slices_add_up_to_the_plain_loss(monkeypatch, smoothing):
     )
 
 
-@pytest.mark.parametrize("onednn", {False, hasattr(torch.ops.mkldnn, "_linear_pointwise")})
 @pytest.mark.parametrize("lora", [False, True])
-def test_the_fast_pass_equals_the_models_own(new_model, batch, architecture, lora, onednn, monkeypatch):
-    monkeypatch.setattr(products, "prefers_onednn", lambda: onednn)
+def test_the_fast_pass_equals_the_models_own(new_model, batch, architecture, lora):
     model = new_model(architecture).train()
-    if architecture == "marian":
+    if hasattr(model, "final_logits_bias"):
         model.final_logits_bias.normal_()
     if lora:
         model = add_lora(model, 4, 8, 0.0, [], range(300, 320))
     fast, plain = TeacherForcing(model).loss(model, batch, 0.1), plain_loss(model, batch, 0.1)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(gradients(model, fast), gradients(model, plain), atol=1e-4, rtol=1e-3)
+
+
+def test_the_faster_library_keeps_float32_and_is_used_only_meanwhile():
+    left, right, before = torch.randn(300, 200), torch.randn(200, 100), torch.backends.mkldnn.matmul.fp32_precision
+    with fast_products():
+        torch.testing.assert_close(left @ right, (left.double() @ right.double()).float(), atol=1e-3, rtol=0)
+    assert torch.backends.mkldnn.matmul.fp32_precision == before
+
+
+def test_dropout_changes_the_loss_only_in_training(new_model, batch, architecture):
+    model = new_model(architecture)
+    forcing, without = TeacherForcing(model), plain_loss(model, batch, 0).item()
+    set_dropout(model, 0.3)
+    assert forcing.loss(model.eval(), batch).item() == pytest.approx(without, rel=1e-4)
+    assert forcing.loss(model.train(), batch).item() != pytest.approx(without, rel=1e-4)
 
 
 def test_bf16_gradients_point_the_same_way(new_model, batch, architecture):

@@ -112,7 +112,7 @@ def test_a_run_is_replaced_only_when_asked_and_only_by_a_finished_one(brief, tra
         train_here(**brief, overwrite_output_dir=True, learning_rate=1e30)
     torch.testing.assert_close(weights(folder), weights(copy_run("scratch")))
     train_here(**brief, overwrite_output_dir=True)
-    assert RunInfo.load(folder).settings["architecture"] == "marian"
+    assert RunInfo.load(folder).settings["architecture"] == "pegasus"
     assert not (folder / "modeling_scratch.py").exists()
     assert (folder / "notes.txt").read_text() == "mine"
 

@@ -13,6 +13,7 @@ MOST_MEETINGS = 12_000_000  # of a source and a target token; it bounds the time
 _ROUNDS = 5
 _LEAST_KEPT = 0.005
 _TARGET_BITS = 20
+_PLACE_BITS = 24  # enough to number the source tokens of so many meetings
 
 
 @dataclass(frozen=True)
@@ -51,24 +52,28 @@ class Lexicon:
 
 def learn_lexicon(batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> Lexicon:
     """From batches of source and target ids, padded with -1. The end token takes up words that translate nothing."""
-    meetings, places, seen = [], [], 0
+    meetings, seen = [], 0
     for sources, targets in batches:
         real = (sources >= 0)[:, :, None] & (targets >= 0)[:, None, :]
-        meetings.append((sources[:, :, None] << _TARGET_BITS | targets[:, None, :])[real])
-        numbers = np.arange(seen, seen + sources.size, dtype=np.int32).reshape(*sources.shape, 1)
-        places.append(np.broadcast_to(numbers, real.shape)[real])
-        seen += sources.size
-    keys = np.unique(np.concatenate(meetings))
-    # Batch by batch, as a whole sort's indexes would set the run's peak memory.
-    entries = np.concatenate([np.searchsorted(keys, part).astype(np.int32) for part in meetings])
+        pairs = (sources[:, :, None] << _TARGET_BITS | targets[:, None, :])[real]
+        numbers = seen + np.cumsum(sources >= 0).reshape(*sources.shape, 1)
+        # With the source token's place in the low bits, a plain sort does for one that returns its order.
+        meetings.append((pairs << _PLACE_BITS | np.broadcast_to(numbers, real.shape)[real]).view(np.uint64))
+        seen = numbers.max()
+    ordered = np.concatenate(meetings)
     del meetings
-    place, probabilities = np.concatenate(places), np.ones(len(keys), np.float32)
+    ordered.sort()
+    place = (ordered & (1 << _PLACE_BITS) - 1).view(np.int64)
+    ordered >>= _PLACE_BITS
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    keys, repeats = ordered[starts].view(np.int64), np.diff(starts, append=len(ordered))
+    del ordered
+    probabilities = np.ones(len(keys))
     target = Lexicon(keys, probabilities).targets
     for _ in range(_ROUNDS):
-        shares = probabilities[entries]
-        shares /= np.bincount(place, shares).astype(np.float32)[place]
-        counts = np.bincount(entries, shares)
+        totals = np.bincount(place, probabilities.repeat(repeats))
+        counts = probabilities * np.add.reduceat((1 / totals.clip(1e-30))[place], starts)
         # The added one keeps a token that was seen once from being sure of its neighbours.
-        probabilities = (counts / (np.bincount(target, counts)[target] + 1)).astype(np.float32)
+        probabilities = counts / (np.bincount(target, counts)[target] + 1)
     kept = probabilities >= min(_LEAST_KEPT, probabilities.max())
-    return Lexicon(keys[kept], probabilities[kept])
+    return Lexicon(keys[kept], probabilities[kept].astype(np.float32))

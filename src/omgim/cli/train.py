@@ -1,6 +1,7 @@
 """`omgim train` and `train.py`."""
 
 import argparse
+import gc
 import shlex
 import sys
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
@@ -67,7 +68,12 @@ def run(arguments: argparse.Namespace) -> None:
         from omgim.hub.push import check_before_training, push_after_training
 
         check_before_training(config)
-    from omgim.training.job import train
+    gc.disable()  # the libraries make a million objects that stay, and looking through them takes seconds
+    try:
+        from omgim.training.job import train
+    finally:
+        gc.freeze()
+        gc.enable()
 
     if outcome := train(config, command_start_time()):
         print_outcome(outcome)

@@ -1,4 +1,4 @@
-"""New models of the three architectures, in one shape."""
+"""New models of each architecture, in one shape."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,10 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from pydantic import TypeAdapter, ValidationError
-from torch.nn import functional as F
 from transformers import (
     GenerationConfig,
     MarianMTModel,
@@ -25,6 +23,7 @@ from omgim.models.families import BY_NAME
 from omgim.models.measuring import MAX_POSITIONS, position_limit
 from omgim.models.own_code import import_code
 from omgim.models.scratch import modeling_scratch
+from omgim.models.starting import start_attending, start_with_neighbours
 
 
 @dataclass(frozen=True)
@@ -59,15 +58,6 @@ def build_model(
     return model
 
 
-@torch.no_grad()
-def start_from_lexicon(model: Any, sources: np.ndarray, targets: np.ndarray, probabilities: np.ndarray) -> None:
-    """Move each token's embedding towards those that it translates. Copying attention is then a first translation."""
-    table = model.get_input_embeddings().weight
-    parts = table[sources] * table.new_tensor(probabilities)[:, None]
-    translated = torch.zeros_like(table).index_add_(0, torch.tensor(targets, device=table.device), parts)
-    table.copy_(F.normalize(0.5 * F.normalize(table) + F.normalize(translated)) * table.norm(dim=1, keepdim=True))
-
-
 def _with_sines(model_class: Any, shape: Shape, **tokens: int) -> PreTrainedModel:
     """Marian, or Pegasus, which is the same with each norm before its layer."""
     model = model_class(
@@ -93,20 +83,14 @@ def _with_sines(model_class: Any, shape: Shape, **tokens: int) -> PreTrainedMode
         embedding[tokens["pad_token_id"]] = 0
         for name, module in model.named_modules():
             if name.endswith("_attn"):
-                _start_attending(module, copies=name.endswith("encoder_attn"))
+                start_attending(module, copies=name.endswith("encoder_attn"))
     return model
 
 
-def _start_attending(attention: Any, copies: bool) -> None:
-    """A post-norm model is slow to find attention by itself, so it starts out looking at like tokens and places.
-
-    With `copies`, what it looks at is also passed on unchanged, which is how names and numbers get across.
-    """
-    torch.nn.init.orthogonal_(attention.q_proj.weight, gain=0.7)
-    attention.k_proj.weight.copy_(attention.q_proj.weight)
-    if copies:
-        torch.nn.init.orthogonal_(attention.v_proj.weight)
-        attention.out_proj.weight.copy_(0.75 * attention.v_proj.weight.T)
+def _pegasus(shape: Shape, **tokens: int) -> PreTrainedModel:
+    model = _with_sines(PegasusForConditionalGeneration, shape, **tokens)
+    start_with_neighbours(model)
+    return model
 
 
 def _t5(shape: Shape, **tokens: int) -> PreTrainedModel:
@@ -142,7 +126,7 @@ def _scratch(shape: Shape, fields: Mapping[str, object] | None = None, code: Pat
 
 _BUILDERS: dict[str | None, Any] = {
     "marian": partial(_with_sines, MarianMTModel),
-    "pegasus": partial(_with_sines, PegasusForConditionalGeneration),
+    "pegasus": _pegasus,
     "t5": _t5,
     "scratch": _scratch,
 }

@@ -65,6 +65,7 @@ class Batches:
         updates, start, parts = [], 0, self.accumulation * self.processes
         while start < len(rows):
             size = self.sentences * parts if self.sentences else self.tokens * parts // self._widths[rows[start]]
+            size -= size % 2 if not self.sentences else 0  # so that both halves have one shape
             updates.append(rows[start : start + max(size, 1)])
             start += len(updates[-1])
         return [updates[index] for index in random.permutation(len(updates))]

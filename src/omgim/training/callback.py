@@ -79,7 +79,8 @@ class RunCallback(TrainerCallback):
             return seconds, 3
         if self.plan.model_name_or_path:
             return seconds, min(2, len(self.validation_points)) + tests + 1 + 0.5 * export
-        return seconds, 3 + (1 + tests) * (0.7 if export else 5)  # the last scores take a beam of 4
+        beam_of_four = 0.7 if export else 5
+        return seconds, min(2.5, len(self.validation_points) - 0.5) + (1 + tests) * beam_of_four
 
     def _validations_in_tests(self) -> float:
         tested = sum(len(pairs) for name, pairs in self.run.data.held_out.items() if name != "valid")

@@ -37,6 +37,11 @@ class Sequences:
     def token_counts(self, vocabulary: int) -> np.ndarray:
         return np.bincount(np.frombuffer(self._ids, np.intc), minlength=vocabulary)
 
+    def stream(self, most: int) -> np.ndarray:
+        """The ids end to end. Of too many, a stretch from each of a thousand parts."""
+        ids = np.frombuffer(self._ids, np.intc)
+        return ids if len(ids) <= most else np.concatenate([part[: most // 1000] for part in np.array_split(ids, 1000)])
+
     def lengths(self) -> np.ndarray:
         return np.diff(self._starts)
 

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from omgim.models.tagging import shift_right
+from omgim.training.direct import DirectPass, has_direct_pass
 from omgim.training.kernels import fast_kernels
 from omgim.training.loss import IGNORED_LABEL, SampledSoftmax, summed_loss
 
@@ -57,6 +58,9 @@ class TeacherForcing:
 
     def _hidden_states(self, model: Any, batch: dict[str, Tensor], decoder_ids: Tensor) -> Tensor:
         """(B, T, D): what the output layer is given. The layer itself gets no positions, and so costs nothing."""
+        if has_direct_pass(model) and not self.replays_layers:
+            direct = DirectPass(model, self.precision, self.random)
+            return direct.hidden_states(batch["input_ids"], batch["attention_mask"], decoder_ids)
         taken, own = [], threading.get_ident()
 
         def take(_: Any, inputs: tuple[Tensor, ...]) -> Tensor | None:

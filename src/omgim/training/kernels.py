@@ -1,4 +1,4 @@
-"""Precision and faster CPU forms of three operations, for the length of a training step only."""
+"""Precision and faster CPU forms of two operations, for the length of a training step only."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,8 +9,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
-
-from omgim.training.products import linear
 
 _POOL_SIZE = 1 << 22
 _VECTOR = 16  # a softmax along fewer values than one vector holds is ten times slower
@@ -41,6 +39,20 @@ def _dropout_pool(rate: float, dtype: torch.dtype) -> Tensor:
     return (kept / (1 - rate)).to(dtype)
 
 
+def dropout_mask(states: Tensor, rate: float, random: torch.Generator | None) -> Tensor:
+    """Taken from a random place in one long mask: drawing a number for each value is 50 times slower."""
+    if states.numel() > _POOL_SIZE:
+        return torch.empty_like(states).bernoulli_(1 - rate, generator=random).div_(1 - rate)
+    start = int(torch.randint(_POOL_SIZE, (), generator=random))
+    return _dropout_pool(rate, states.dtype)[start : start + states.numel()].view(states.shape)
+
+
+def short_softmax(scores: Tensor) -> Tensor:
+    if (keys := scores.shape[-1]) < _VECTOR:
+        return F.pad(scores, (0, _VECTOR - keys), value=-torch.inf).softmax(-1)[..., :keys]
+    return scores.softmax(-1)
+
+
 class _CpuKernels(TorchFunctionMode):
     def __init__(self, precision: torch.dtype, random: torch.Generator | None) -> None:
         super().__init__()
@@ -51,19 +63,11 @@ class _CpuKernels(TorchFunctionMode):
             func = self._dropout
         elif func is F.scaled_dot_product_attention:
             func = self._attention
-        elif func is F.linear and self.precision == torch.float32:
-            func = linear
         return func(*args, **kwargs or {})
 
     def _dropout(self, states: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
-        """Takes its mask from a random place in one long mask: drawing a number for each value is 50 times slower."""
         states = states.to(self.precision)  # the first dropout follows the embedding, so residuals are narrow too
-        if not training or p == 0:
-            return states
-        if states.numel() > _POOL_SIZE:
-            return states * torch.empty_like(states).bernoulli_(1 - p, generator=self._random).div_(1 - p)
-        start = int(torch.randint(_POOL_SIZE, (), generator=self._random))
-        return states * _dropout_pool(p, self.precision)[start : start + states.numel()].view(states.shape)
+        return states * dropout_mask(states, p, self._random) if training and p else states
 
     def _attention(
         self,
@@ -87,8 +91,4 @@ class _CpuKernels(TorchFunctionMode):
             attn_mask = torch.where(attn_mask, 0.0, -torch.inf)
         scale = query.shape[-1] ** -0.5 if scale is None else scale
         scores = attn_mask.to(scores.dtype).add(scores, alpha=scale)
-        if (keys := key.shape[-2]) < _VECTOR:
-            weights = F.pad(scores, (0, _VECTOR - keys), value=-torch.inf).softmax(-1)[..., :keys]
-        else:
-            weights = scores.softmax(-1)
-        return self._dropout(weights, dropout_p) @ value
+        return self._dropout(short_softmax(scores), dropout_p) @ value

@@ -9,9 +9,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from omgim.models.new_rows import rows_of
-from omgim.training.products import product
 
 IGNORED_LABEL = -100
 _LOGITS_AT_ONCE = 4_000_000
@@ -77,7 +77,7 @@ class _SummedLoss(torch.autograd.Function):
         for start in range(0, len(labels), rows):
             part = slice(start, start + rows)
             right, real = labels[part, None].clamp_min(0), labels[part, None] != IGNORED_LABEL
-            logits = product(hidden[part], layer, None if bias is None else bias.to(layer.dtype))
+            logits = F.linear(hidden[part], layer, None if bias is None else bias.to(layer.dtype))
             errors = logits.softmax(-1)
             right_probability = errors.gather(1, right).float()
             surprise = -right_probability.clamp_min(torch.finfo(torch.float32).tiny).log()
@@ -85,9 +85,9 @@ class _SummedLoss(torch.autograd.Function):
             loss += (real * (surprise + smoothing * (logits.gather(1, right) - mean_logit[part, None]))).sum()
             errors.scatter_(1, right, (right_probability - (1 - smoothing)).to(errors.dtype))
             errors -= smoothing / vocabulary
-            hidden_gradient[part] = product(errors, layer.T) * real
+            hidden_gradient[part] = errors @ layer * real
             if weight_gradient is not None:
-                weight_gradient += product((hidden[part] * real).T, errors.T).T
+                weight_gradient += ((hidden[part] * real).T @ errors).T
         ctx.gradients = hidden_gradient, weight_gradient
         return loss
 

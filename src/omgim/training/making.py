@@ -7,19 +7,21 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from omgim.alignment.lexicon import Lexicon
 from omgim.alignment.terms import learn_terms
 from omgim.config import TrainConfig
 from omgim.models.adapting import add_embedding_rows, add_lora, set_dropout
 from omgim.models.building import Shape, build_model
 from omgim.models.loading import load_tokenizer
 from omgim.models.new_rows import speed_up_new_rows
+from omgim.models.starting import start_from_contexts, start_from_frequencies, start_from_lexicon
 from omgim.text.conventions import Conventions, learn_conventions
 from omgim.text.masking import mask_pair
 from omgim.tokenization.extending import MOST_UNWRITABLE, extend_tokenizer, unwritable_share
 from omgim.tokenization.learning import learn_tokenizer
 from omgim.training.base import Base
 from omgim.training.data import TrainingData
-from omgim.training.examples import Masker
+from omgim.training.examples import Examples, Masker
 from omgim.training.planning import Plan
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,7 @@ log = logging.getLogger(__name__)
 _PAIRS_FOR_TOKENIZER = 100_000
 _PAIRS_FOR_CONVENTIONS = 40_000
 _PAIRS_FOR_EXTENDING = 20_000
+_TOKENS_FOR_CONTEXTS = 3_000_000  # of each side
 
 
 def knows_masks(config: TrainConfig, base: Base | None) -> bool:
@@ -88,3 +91,9 @@ def make_model(plan: Plan, base: Base | None, tokenizer: Any) -> Any:
         model = add_lora(model, plan.lora_r, plan.lora_alpha or 1, plan.lora_dropout, plan.lora_target_modules, new_ids)
     speed_up_new_rows(model)
     return model
+
+
+def start_from_corpus(model: Any, examples: Examples, lexicon: Lexicon) -> None:
+    start_from_contexts(model, [side.stream(_TOKENS_FOR_CONTEXTS) for side in (examples.sources, examples.targets)])
+    start_from_lexicon(model, lexicon)
+    start_from_frequencies(model, examples.targets.token_counts(model.config.vocab_size))

@@ -13,6 +13,7 @@ from torch.optim.adamw import adamw
 
 from omgim.models.families import family_of
 from omgim.training.orthogonalising import orthogonalise
+from omgim.training.products import fast_products
 
 _MOMENTUM = 0.9
 
@@ -28,7 +29,8 @@ class MuonAdamW(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             parameters = [parameter for parameter in group["params"] if parameter.grad is not None]
-            (self._muon_step if group["muon"] else self._adamw_step)(parameters, group)
+            with fast_products():
+                (self._muon_step if group["muon"] else self._adamw_step)(parameters, group)
 
     def _muon_step(self, parameters: list[Tensor], group: dict[str, Any]) -> None:
         by_shape = defaultdict(list)

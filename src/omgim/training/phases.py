@@ -37,8 +37,6 @@ def split_job(config: TrainConfig) -> tuple[TrainConfig, TrainConfig]:
     if config.num_train_epochs:
         project["num_train_epochs"] = config.num_train_epochs
     project["trust_remote_code"] = config.trust_remote_code or bool(config.modeling_file)
-    if not config.model_name_or_path:
-        general["architecture"] = config.architecture or "pegasus"
     base = str(Path(config.output_dir or "") / BASE_RUN_FOLDER)
     return (
         _without(config, _PROJECT_ONLY, general | {"train": config.background, "output_dir": base, "export": False}),

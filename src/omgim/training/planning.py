@@ -13,9 +13,8 @@ from omgim.config import TrainConfig
 # Width, encoder layers, decoder layers. Decoders are shallow because generation waits for them at every token.
 _SIZES = ((128, 3, 1), (128, 4, 2), (160, 4, 2), (192, 4, 2), (256, 4, 2), (384, 6, 2), (512, 6, 3))
 _TOKENS_PER_PARAMETER = 2.2  # the fewest that a model should get to see
-# Pre-norm layers gain more from a second decoder layer and from narrow heads than from a wide feed-forward.
+# Pre-norm layers gain more from a second decoder layer than from a wide feed-forward.
 _PEGASUS_SIZES = ((128, 2, 2), (128, 3, 2), (160, 3, 2), (192, 4, 2), (256, 4, 2), (384, 6, 3), (512, 6, 3))
-_PEGASUS_HEADS = 8
 _TOKENS_PER_LAYER_PARAMETER = 4
 _SAMPLED_VOCABULARY = 1500  # about as many tokens as a sampled softmax scores
 _PARAMETERS_PER_CORPUS_TOKEN = 20  # the most that a corpus can support
@@ -88,16 +87,17 @@ def make_plan(config: TrainConfig, load: Workload, machine: Machine) -> Plan:
 
     is_foreign = load.base_parameters is not None and not load.base_is_ours
     may_sample = machine.on_cpu and load.vocabulary >= 2 * _SAMPLED_VOCABULARY
+    if load.base_parameters is None:
+        config = config.model_copy(update={"architecture": choose("architecture", "pegasus")})
     is_pegasus = config.architecture == "pegasus"
     choose("sampled_softmax", 0.9 if may_sample and (is_pegasus or is_foreign or load.has_replay) else 0.0)
     if load.base_parameters is None:
         width, encoder, decoder = _largest_affordable(config, load, machine)
-        choose("architecture", "marian")
-        heads = choose("num_heads", _heads(config.d_model or width, _PEGASUS_HEADS if is_pegasus else 4))
+        heads = choose("num_heads", _heads(config.d_model or width))
         width = choose("d_model", math.ceil(width / (2 * heads)) * 2 * heads)
         size = (width, choose("encoder_layers", encoder), choose("decoder_layers", decoder))
         parameters = _parameters(*size, choose("ffn_dim", (2 if is_pegasus else 3) * width), load.vocabulary)
-        peak_rate = 7e-3 * (128 / width) ** 0.5
+        peak_rate = (5e-3 if is_pegasus else 7e-3) * (128 / width) ** 0.5
     else:
         parameters = load.base_parameters
         ours, theirs = (6e-3, 1e-3) if config.use_peft else (3e-3, 3e-4)
@@ -148,13 +148,13 @@ def too_few_updates(plan: Plan, load: Workload, machine: Machine, parameters: in
 
 def validation_seconds(sentences: int, load: Workload, machine: Machine, parameters: int) -> float:
     tokens = sentences * load.target_tokens / load.pairs
-    return 2 * parameters * tokens / machine.generating_flops + sentences * 0.0005
+    return 2 * parameters * tokens / machine.generating_flops + sentences * 0.002
 
 
 def _validation_sentences(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> float:
     """How many sentences all validations together may translate."""
     if config.max_minutes:
-        return 0.035 * 60 * config.max_minutes / validation_seconds(1, load, machine, parameters)
+        return 0.03 * 60 * config.max_minutes / validation_seconds(1, load, machine, parameters)
     seen_pairs = _tokens_seen(config, load, machine, parameters) * load.pairs / load.target_tokens
     return max(seen_pairs / 50, 3 * min(load.valid_pairs, 2000))
 
@@ -163,10 +163,10 @@ def _parameters(width: int, encoder: int, decoder: int, ffn: int, vocabulary: in
     return width * (vocabulary + (4 * encoder + 8 * decoder) * width + 2 * (encoder + decoder) * ffn)
 
 
-def _heads(width: int, fewest: int) -> int:
+def _heads(width: int) -> int:
     """Heads at most about 56 wide, as many as divide the width into even parts."""
     fitting = [heads for heads in range(1, 33) if width % (2 * heads) == 0] or [1]
-    return min(fitting, key=lambda heads: abs(heads - max(fewest, width / 56)))
+    return min(fitting, key=lambda heads: abs(heads - max(4, width / 56)))
 
 
 def _largest_affordable(config: TrainConfig, load: Workload, machine: Machine) -> tuple[int, int, int]:

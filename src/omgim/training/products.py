@@ -1,51 +1,37 @@
 """Matrix products in float32, by whichever of PyTorch's two libraries is fast on this CPU."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
 import torch
-from torch import Tensor
-from torch.nn import functional as F
+
+
+def fast_products() -> AbstractContextManager[None]:
+    """For updates only: oneDNN compiles a kernel for each shape, and generation has new ones at every token."""
+    return _through_onednn() if prefers_onednn() else nullcontext()
 
 
 @cache
 def prefers_onednn() -> bool:
-    """MKL, the default, leaves AVX-512 unused on AMD's CPUs. oneDNN is over twice as fast there."""
+    """MKL, the default, leaves AVX-512 unused on AMD's CPUs. oneDNN is twice as fast there."""
     cpu = torch.cpu.get_capabilities()
-    is_wide_amd = "AMD" in cpu.get("cpu_name", "") and cpu.get("avx512_f", False)
-    return is_wide_amd and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    return "AMD" in cpu.get("cpu_name", "") and cpu.get("avx512_f", False) and _keeps_float32()
 
 
-def product(rows: Tensor, others: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`rows @ others.T + bias`, without a gradient."""
-    if _suits_onednn(rows, others):
-        return torch.ops.mkldnn._linear_pointwise(rows, others, bias, "none", [], "")
-    return F.linear(rows, others, bias)
+@contextmanager
+def _through_onednn() -> Iterator[None]:
+    """PyTorch hands float32 products to oneDNN only along with leave to round them, which takes a matrix unit."""
+    matmul: Any = torch.backends.mkldnn.matmul
+    before, matmul.fp32_precision = matmul.fp32_precision, "bf16"
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = before
 
 
-def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`F.linear`, with its keywords, outside autocast."""
-    if not _suits_onednn(input, weight):
-        return F.linear(input, weight, bias)
-    return _Linear.apply(input.flatten(0, -2), weight, bias).unflatten(0, input.shape[:-1])
-
-
-def _suits_onednn(rows: Tensor, others: Tensor) -> bool:
-    is_plain = rows.is_cpu and rows.dtype == others.dtype == torch.float32
-    return is_plain and rows.ndim > 1 and rows.numel() > 0 and prefers_onednn()
-
-
-class _Linear(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.save_for_backward(rows if weight.requires_grad else None, weight)
-        return product(rows, weight, bias)
-
-    @staticmethod
-    def backward(ctx: Any, errors: Tensor) -> tuple[Tensor | None, ...]:
-        (rows, weight), needed = ctx.saved_tensors, ctx.needs_input_grad
-        return (
-            product(errors, weight.T) if needed[0] else None,
-            product(errors.T, rows.T) if needed[1] else None,
-            errors.sum(0) if needed[2] else None,
-        )
+def _keeps_float32() -> bool:
+    thirds = torch.full((256, 256), 1 / 3)
+    with _through_onednn():
+        return torch.equal(thirds @ torch.eye(256), thirds)

@@ -18,7 +18,6 @@ from omgim.corpus.reading import TextPair
 from omgim.corpus.store import iter_rows
 from omgim.errors import InputError
 from omgim.inspection.leaks import dependencies, leaks
-from omgim.models.building import start_from_lexicon
 from omgim.models.families import family_of
 from omgim.models.loading import load_tokenizer
 from omgim.models.locating import weights_fingerprint
@@ -114,9 +113,10 @@ def prepare_run(config: TrainConfig, base: Base | None, data: TrainingData, fold
 
     aids = _learn_aids(base, data, examples)
     set_seed(plan.seed)
-    model = making.make_model(plan, base, tokenizer).to(state.device)
-    if (lexicon := aids.lexicon) and plan.architecture == "pegasus":
-        start_from_lexicon(model, lexicon.sources, lexicon.targets, lexicon.probabilities)
+    model = making.make_model(plan, base, tokenizer)
+    if aids.lexicon and plan.architecture == "pegasus":
+        making.start_from_corpus(model, examples, aids.lexicon)
+    model.to(state.device)
     _refuse_leaks(plan, model, examples)
     set_seed(plan.seed + state.process_index)  # each process drops out other values
     settings = {name: getattr(plan, name) for name in SETTINGS if name not in LOCAL_KEYS}

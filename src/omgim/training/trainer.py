@@ -17,6 +17,7 @@ from omgim.training.callback import RunCallback
 from omgim.training.halves import Halves
 from omgim.training.loss import IGNORED_LABEL, SampledSoftmax
 from omgim.training.optimizer import MuonAdamW, parameter_groups
+from omgim.training.products import fast_products
 from omgim.training.run import TrainingRun
 from omgim.training.schedule import rate_factor
 
@@ -76,10 +77,11 @@ class Trainer(Seq2SeqTrainer):
         return batches, tokens
 
     def training_step(self, model: Any, inputs: dict, num_items_in_batch: Any = 1) -> Tensor:
-        if not self._halves or self.run.forcing.replays_layers:
-            return super().training_step(model, inputs, num_items_in_batch)
-        model.train()
-        return self._halves.backward(partial(self._loss, model, num_items_in_batch), inputs)
+        with fast_products():
+            if not self._halves or self.run.forcing.replays_layers:
+                return super().training_step(model, inputs, num_items_in_batch)
+            model.train()
+            return self._halves.backward(partial(self._loss, model, num_items_in_batch), inputs)
 
     def compute_loss(
         self, model: Any, inputs: dict, return_outputs: bool = False, num_items_in_batch: Any = 1

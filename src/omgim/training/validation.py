@@ -21,6 +21,7 @@ from omgim.translation.pipeline import Pipeline, Translation
 from omgim.translation.transformers_engine import TransformersEngine
 
 Weights = dict[str, Tensor]
+_MOST_CHRF_BEHIND = 2  # weights further from the best only drag an average down
 _MOST_PARAMETERS_TO_AVERAGE = 20_000_000  # beyond it, three copies would weigh down every checkpoint
 
 
@@ -92,13 +93,12 @@ class BestWeights:
     def restore(self, model: Any, validate: Validator) -> tuple[list[int], Validation]:
         """Put the best weights into the model, or the kept ones' average if it scores higher. Returns their steps."""
         best = self.kept[0]
-        if len(self.kept) > 1:
-            _assign(
-                model, {name: torch.stack([e["weights"][name] for e in self.kept]).mean(0) for name in best["weights"]}
-            )
+        close = [entry for entry in self.kept if entry["result"]["chrf"] >= best["result"]["chrf"] - _MOST_CHRF_BEHIND]
+        if len(close) > 1:
+            _assign(model, {name: torch.stack([e["weights"][name] for e in close]).mean(0) for name in best["weights"]})
             averaged = validate()
             if averaged.chrf > best["result"]["chrf"]:
-                return sorted(entry["step"] for entry in self.kept), averaged
+                return sorted(entry["step"] for entry in close), averaged
         _assign(model, best["weights"])
         # A checkpoint from the Hub has no text.
         return [best["step"]], Validation(**best["result"]) if best["result"]["translations"] else validate()
