@@ -78,6 +78,8 @@ def tune_waiting_and_memory() -> None:
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ["OMP_WAIT_POLICY"] = "passive"
         os.environ.setdefault("GOMP_SPINCOUNT", "1500")  # some tens of microseconds, about what waking up costs
+    # PyTorch keeps each thread's oneDNN kernels, which oneDNN keeps once for all. That is 400 MB, and no faster.
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
     if sys.platform == "linux":
         _keep_freed_memory()
 
