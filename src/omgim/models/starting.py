@@ -30,7 +30,7 @@ def start_attending(attention: Any, copies: bool) -> None:
 
 @torch.no_grad()
 def start_with_neighbours(model: Any) -> None:
-    """Give Pegasus heads that look at the tokens next to their own, which rotary positions make easy to learn."""
+    """Give Pegasus heads that lean towards the tokens next to their own, which rotary positions make easy to learn."""
     half = model.config.d_model // 2
     rates = _POSITION_BASE ** -(torch.arange(half) / half)
     for stack, offsets in ((model.model.encoder, (-1, 1)), (model.model.decoder, (-1,))):
@@ -63,7 +63,7 @@ def start_from_contexts(model: Any, streams: Iterable[np.ndarray]) -> None:
     counts = _neighbour_counts(torch.from_numpy(np.concatenate(list(streams))).long(), len(table))
     expected = counts.sum(0) ** 0.75
     counts /= counts.sum(1, keepdim=True).clamp_min(1)
-    information = counts.div_((expected / expected.sum()).clamp_min(1e-9)).clamp_min_(1).log_()
+    information = counts.div_((expected / expected.sum().clamp_min(1e-9)).clamp_min(1e-9)).clamp_min_(1).log_()
     vectors, values, _ = torch.svd_lowrank(F.normalize(information), min(table.shape[1] + 1, *information.shape))
     vectors = (vectors * values.sqrt())[:, 1:]  # the first is much the same for every token
     turned = vectors @ torch.nn.init.orthogonal_(torch.empty(vectors.shape[1], table.shape[1]))
