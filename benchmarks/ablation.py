@@ -29,6 +29,7 @@ PARTS = {
     "oneDNN": ["omgim.training.products.prefers_onednn"],
     "Muon": ["--optim=adamw_torch"],
     "`pegasus`, for `marian`": ["--architecture=marian"],
+    "`pegasus`, for `scratch`": ["--architecture=scratch"],
 }
 _WITHOUT = """
 import gc, sys
