@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
-from typing import Any
 
 import torch
 
@@ -23,7 +22,7 @@ def prefers_onednn() -> bool:
 @contextmanager
 def _through_onednn() -> Iterator[None]:
     """PyTorch hands float32 products to oneDNN only along with leave to round them, which takes a matrix unit."""
-    matmul: Any = torch.backends.mkldnn.matmul
+    matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     before, matmul.fp32_precision = matmul.fp32_precision, "bf16"
     try:
         yield
