@@ -1,14 +1,15 @@
 """Weights to start from that do already what a model would spend its first minutes on finding."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from omgim.alignment.lexicon import Lexicon
+if TYPE_CHECKING:
+    from omgim.alignment.lexicon import Lexicon
 
 _POSITION_BASE = 100  # the usual 10,000 leaves half of the sines level across a sentence
 _OUTPUT_GAIN = 2.0
@@ -84,7 +85,7 @@ def _neighbour_counts(ids: Tensor, vocabulary: int) -> Tensor:
 
 
 @torch.no_grad()
-def start_from_lexicon(model: Any, lexicon: Lexicon) -> None:
+def start_from_lexicon(model: Any, lexicon: "Lexicon") -> None:
     """Move each token's embedding towards those that it translates. Copying attention is then a first translation."""
     table = model.get_input_embeddings().weight
     parts = table[lexicon.sources] * table.new_tensor(lexicon.probabilities)[:, None]
