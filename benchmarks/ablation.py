@@ -1,6 +1,7 @@
 """What each part of the default training gives: short runs without one part each, scored on the validation set.
 
-Run nothing else meanwhile.
+All make the same number of updates, so that a machine's changing speed cannot move the scores. Run nothing else
+meanwhile.
 """
 
 import argparse
@@ -49,7 +50,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--source_lang", default="en")
     parser.add_argument("--target_lang", default="ko")
-    parser.add_argument("--minutes", default="1.5")
+    parser.add_argument("--steps", default="800")
     parser.add_argument("--float32", action="store_true", help="even on a CPU with bf16")
     parser.add_argument("--output_dir", type=Path, default=Path("runs/ablation"), help="a new folder")
     job = parser.parse_args()
@@ -64,7 +65,7 @@ def main() -> None:
     for number, (part, ways) in enumerate(PARTS.items()):
         flags, run = [way for way in ways if way.startswith("--")], job.output_dir / str(number)
         program = [sys.executable, "-c", _WITHOUT.format(names=[way for way in ways if way not in flags])]
-        settings = [*corpus_flags(job), *flags, "--max_minutes", job.minutes, "--output_dir", run]
+        settings = [*corpus_flags(job), *flags, "--max_steps", job.steps, "--output_dir", run]
         subprocess.run([*program, "train", *settings], check=True, capture_output=True)
         report(part, run)
     plain = shutil.copytree(job.output_dir / "0", job.output_dir / "plain", ignore=shutil.ignore_patterns(LEXICON_FILE))
