@@ -79,6 +79,15 @@ def test_dropout_follows_how_often_the_data_is_seen():
     assert planned(3000, max_minutes=10)["dropout"] >= 0.2
 
 
+@pytest.mark.parametrize(
+    ("architecture", "epochs", "expected"),
+    [("pegasus", 3, (0, 0.05)), ("pegasus", 12, (0.09, 0.2)), ("marian", 12, (0.15, 0.05))],
+)
+def test_pegasus_trades_dropout_for_weight_decay_once_the_data_repeats(architecture, epochs, expected):
+    chosen = planned(30_000, architecture=architecture, num_train_epochs=epochs)
+    assert (chosen["dropout"], chosen["weight_decay"]) == expected
+
+
 def test_what_the_user_set_stands_and_the_rest_fits_it():
     chosen = planned(30_000, max_steps=100, d_model=100, dropout=0.05, learning_rate=0.02)
     assert (chosen["d_model"], chosen["dropout"], chosen["learning_rate"]) == (100, 0.05, 0.02)

@@ -111,8 +111,9 @@ def make_plan(config: TrainConfig, load: Workload, machine: Machine) -> Plan:
         choose("batch_tokens", _batch_tokens(config, load, machine, tokens))
     updates = config.max_steps or tokens / _update_tokens(config.model_copy(update=chosen), load, machine)
     choose("warmup_steps", min(60, max(1, round(updates / 20))))
-    choose("dropout", 0.0 if epochs < 4 else min(0.3, round(0.075 * math.log2(epochs / 3), 2)))
-    choose("weight_decay", 0.0 if config.use_peft else 0.05)
+    dropout, weight_decay = _regularisation(epochs, is_pegasus)
+    choose("dropout", dropout)
+    choose("weight_decay", 0.0 if config.use_peft else weight_decay)
     if config.use_peft:
         choose("lora_alpha", 2 * config.lora_r)
 
@@ -161,6 +162,14 @@ def _validation_sentences(config: TrainConfig, load: Workload, machine: Machine,
 
 def _parameters(width: int, encoder: int, decoder: int, ffn: int, vocabulary: int) -> int:
     return width * (vocabulary + (4 * encoder + 8 * decoder) * width + 2 * (encoder + decoder) * ffn)
+
+
+def _regularisation(epochs: float, is_pegasus: bool) -> tuple[float, float]:
+    """Dropout and weight decay. Dropout slows learning, so a new `pegasus` leaves more of the work to decay."""
+    if epochs < 4:
+        return 0.0, 0.05
+    dropout_per_doubling, weight_decay = (0.045, 0.2) if is_pegasus else (0.075, 0.05)
+    return min(0.3, round(dropout_per_doubling * math.log2(epochs / 3), 2)), weight_decay
 
 
 def _heads(width: int) -> int:
