@@ -77,10 +77,11 @@ class RunCallback(TrainerCallback):
         tests = self._validations_in_tests()
         if self.run.info.background_job:
             return seconds, 3
+        beam_of_four = 1.4 if export else 5
+        calibration = beam_of_four * len(self.run.calibration_pairs()) / len(self.validator.pairs) if export else 1
         if self.plan.model_name_or_path:
-            return seconds, min(2, len(self.validation_points)) + tests + 1 + 0.5 * export
-        beam_of_four = 0.7 if export else 5
-        return seconds, min(2.5, len(self.validation_points) - 0.5) + (1 + tests) * beam_of_four
+            return seconds, min(2, len(self.validation_points)) + tests + calibration + 0.5 * export
+        return seconds, min(2.5, len(self.validation_points) - 0.5) + (1 + tests) * beam_of_four + calibration
 
     def _validations_in_tests(self) -> float:
         tested = sum(len(pairs) for name, pairs in self.run.data.held_out.items() if name != "valid")

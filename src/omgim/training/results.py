@@ -10,7 +10,7 @@ from sacrebleu.metrics import CHRF
 
 from omgim.corpus.reading import TextPair
 from omgim.corpus.writing import write_pairs
-from omgim.evaluation.calibration import FEWEST_PAIRS, MOST_PAIRS, calibrate
+from omgim.evaluation.calibration import FEWEST_PAIRS, calibrate
 from omgim.evaluation.scoring import score_model, score_pairs, spread
 from omgim.evaluation.significance import paired_bootstrap
 from omgim.export.converting import Sample, export_if_harmless
@@ -106,7 +106,7 @@ def _calibrate(run: TrainingRun, validator: Validator) -> Scores:
     results, is_fast = run.folder.results, (run.folder.results / EXPORT_FOLDER).is_dir()
     if is_fast:
         engine = open_engine(results, run.info, "auto", str(run.model.device), False, True)
-        fitted = calibrate(engine, run.aids, run.info, spread(run.data.held_out["valid"], MOST_PAIRS), Search())
+        fitted = calibrate(engine, run.aids, run.info, run.calibration_pairs(), Search())
     else:
         fitted = calibrate(validator.engine, run.aids, run.info, validator.pairs, validator.search, retry=False)
     if not fitted:

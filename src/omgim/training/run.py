@@ -17,6 +17,8 @@ from omgim.config import LOCAL_KEYS, SETTINGS, TrainConfig
 from omgim.corpus.reading import TextPair
 from omgim.corpus.store import iter_rows
 from omgim.errors import InputError
+from omgim.evaluation.calibration import FEWEST_PAIRS, MOST_PAIRS
+from omgim.evaluation.scoring import spread
 from omgim.inspection.leaks import dependencies, leaks
 from omgim.models.families import family_of
 from omgim.models.loading import load_tokenizer
@@ -80,6 +82,11 @@ class TrainingRun:
         if len(pairs) > most:
             log.info(f"Validating on {most:,} of {len(pairs):,} pairs; --max_eval_samples changes that")
         return [pairs[row] for row in np.sort(np.random.default_rng(0).permutation(len(pairs))[:most])]
+
+    def calibration_pairs(self) -> list[TextPair]:
+        """For the quality estimate. A time limit affords about as many as it does for a validation."""
+        affordable = max(self.plan.max_eval_samples, 2 * FEWEST_PAIRS) if self.plan.max_minutes else MOST_PAIRS
+        return spread(self.data.held_out["valid"], min(affordable, MOST_PAIRS))
 
 
 def prepare_run(config: TrainConfig, base: Base | None, data: TrainingData, folder: RunFolder) -> TrainingRun:
