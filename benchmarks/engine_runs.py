@@ -117,7 +117,7 @@ def convert(model: Path, scratch: Path, texts: list[str]) -> str:
         if (likeness := chrf(theirs, ours)) > 85:
             return "the stock converter's files"
         problem = f"changes this model's translations (chrF {likeness:.0f} against them)"
-    except (ValueError, OSError, IndexError, KeyError):
+    except (ValueError, OSError, LookupError, AttributeError):
         problem = "cannot convert this model"
     shutil.rmtree(scratch / STOCK_FOLDER, ignore_errors=True)
     return f"omgim's export, as the stock converter {problem}"

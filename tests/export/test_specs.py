@@ -33,7 +33,7 @@ def t5_like_flan(tokenizer, **tokens):
     return model
 
 
-@pytest.mark.parametrize("kind", ["marian", "t5", "scratch", marian_like_opus, t5_like_flan])
+@pytest.mark.parametrize("kind", ["pegasus", "marian", "t5", "scratch", marian_like_opus, t5_like_flan])
 def test_tokens_and_scores_equal_those_of_generate(kind, new_model, tokenizer, tmp_path):
     torch.manual_seed(0)
     pad, end = tokenizer.pad_token_id, tokenizer.eos_token_id

@@ -89,6 +89,7 @@ def _with_sines(model_class: Any, shape: Shape, **tokens: int) -> PreTrainedMode
 
 def _pegasus(shape: Shape, **tokens: int) -> PreTrainedModel:
     model = _with_sines(PegasusForConditionalGeneration, shape, **tokens)
+    model.config.update({"normalize_before": True, "normalize_embedding": False})  # CTranslate2's converter reads these
     start_with_neighbours(model)
     return model
 
