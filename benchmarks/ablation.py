@@ -12,7 +12,7 @@ from pathlib import Path
 
 from common import corpus_flags, evaluate, find_split, table_head
 
-from omgim.run_info import LEXICON_FILE, RunInfo
+from omgim.storage.run_info import LEXICON_FILE, RunInfo
 
 # For each part, the flags that turn it off, or the names to replace with something that does nothing.
 PARTS = {
@@ -26,8 +26,11 @@ PARTS = {
     "embeddings from the lexicon": ["omgim.training.making.start_from_lexicon"],
     "the bias from frequencies": ["omgim.training.making.start_from_frequencies"],
     "the sampled softmax": ["--sampled_softmax=0"],
-    "half-batches and the direct pass": ["omgim.training.trainer.Halves", "omgim.training.forward.has_direct_pass"],
-    "oneDNN": ["omgim.training.products.prefers_onednn"],
+    "half-batches and the direct pass": [
+        "omgim.training.loop.trainer.Halves",
+        "omgim.training.loop.forward.has_direct_pass",
+    ],
+    "oneDNN": ["omgim.training.loop.products.prefers_onednn"],
     "Muon": ["--optim=adamw_torch"],
     "`pegasus`, for `marian`": ["--architecture=marian"],
     "`pegasus`, for `scratch`": ["--architecture=scratch"],

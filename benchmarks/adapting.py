@@ -15,7 +15,7 @@ from pathlib import Path
 
 from common import find_split, measure, read_split
 
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 
 PIECES = 128_000
 

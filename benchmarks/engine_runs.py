@@ -12,10 +12,10 @@ from typing import Any
 from omgim import Translator
 from omgim.cores import usable_cores
 from omgim.models.prompting import describe_model
-from omgim.run_info import EXPORT_FOLDER
+from omgim.storage.run_info import EXPORT_FOLDER
 from omgim.tokenization.light import load_light_tokenizer
-from omgim.translation.backends import open_engine
-from omgim.translation.engine import Search
+from omgim.translation.engines.backends import open_engine
+from omgim.translation.engines.engine import Search
 
 BEAMS = (1, 4)
 STOCK_FOLDER = "stock"

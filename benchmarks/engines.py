@@ -28,7 +28,7 @@ from omgim.evaluation.scores import bleu_metric, chrf, corpus_score
 from omgim.evaluation.scoring import read_test_set
 from omgim.formats.options import ReadOptions
 from omgim.models.prompting import describe_model
-from omgim.run_info import EXPORT_FOLDER, MODEL_FILES
+from omgim.storage.run_info import EXPORT_FOLDER, MODEL_FILES
 
 HERE = Path(__file__).parent
 PARTS = ("speed", "command", "start", "scale", "cache")

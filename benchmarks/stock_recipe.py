@@ -18,7 +18,7 @@ import transformers
 from common import read_split
 
 from omgim.evaluation.scores import score
-from omgim.training.kernels import has_fast_bf16
+from omgim.training.loop.kernels import has_fast_bf16
 
 WIDTH, LAYERS, HEADS, FEED_FORWARD, PIECES = 256, 3, 4, 1024, 8000
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from common import OMGIM, corpus_flags, evaluate, find_split, measure, read_split, table_head
 from matplotlib.figure import Figure
 
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 
 # omgim in the stock model's shape, for speed alone. Masks are off so that both train on the same text.
 STOCK_SHAPE = (

@@ -40,7 +40,7 @@ def train_here():
     def run(**settings):
         import time
 
-        from omgim.recipes import load_config
+        from omgim.settings.recipes import load_config
         from omgim.training.job import train
 
         settings = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items()}

@@ -5,10 +5,10 @@ import sys
 import pytest
 
 from omgim.cli.main import COMMANDS, main
-from omgim.config import SETTINGS
-from omgim.files import shipped
-from omgim.recipes import load_config
-from omgim.trainer_fields import TRAINER_FIELDS
+from omgim.settings.config import SETTINGS
+from omgim.settings.recipes import load_config
+from omgim.settings.trainer_fields import TRAINER_FIELDS
+from omgim.storage.files import shipped
 
 
 def test_every_trainer_field_is_a_setting_or_accounted_for():

@@ -1,7 +1,7 @@
 import pytest
 
-from omgim.config import SETTINGS
-from omgim.recipes import load_config
+from omgim.settings.config import SETTINGS
+from omgim.settings.recipes import load_config
 
 
 @pytest.mark.parametrize("recipe", ["leak", "scheduled_sampling"])

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from omgim import InputError
-from omgim.files import whole_file, whole_folder, write_text
-from omgim.ownership import Permit
+from omgim.storage.files import whole_file, whole_folder, write_text
+from omgim.storage.ownership import Permit
 
 KILLED_WHILE_WRITING = """
 import os, pathlib
-from omgim.files import whole_file, whole_folder
+from omgim.storage.files import whole_file, whole_folder
 with whole_folder(pathlib.Path("model")) as model, whole_file(pathlib.Path("a.txt")):
     (model / "weights").touch()
     os._exit(0)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from omgim import InputError
-from omgim.ownership import Permit, remove_own
+from omgim.storage.ownership import Permit, remove_own
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import pytest
 
 from omgim import InputError
-from omgim.receipts import RECEIPT_FILE, Output
+from omgim.storage.receipts import RECEIPT_FILE, Output
 
 
 def write(path, content, overwrite=False):

@@ -3,8 +3,8 @@
 import pytest
 
 from omgim.cli.main import main
-from omgim.recipes import load_config
-from omgim.run_info import RunInfo, checkpoints
+from omgim.settings.recipes import load_config
+from omgim.storage.run_info import RunInfo, checkpoints
 
 
 def test_a_command_line_runs_as_typed(copy_run, copy_corpus, tmp_path):

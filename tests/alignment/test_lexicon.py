@@ -3,8 +3,8 @@ import pytest
 
 from omgim.alignment.lexicon import _TARGET_BITS, Lexicon, learn_lexicon
 from omgim.errors import InputError
-from omgim.run_info import LEXICON_FILE
-from omgim.translation.engine import Hypothesis, Search
+from omgim.storage.run_info import LEXICON_FILE
+from omgim.translation.engines.engine import Hypothesis, Search
 from omgim.translation.reranking import Reranker
 
 

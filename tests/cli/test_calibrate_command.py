@@ -5,7 +5,7 @@ import pytest
 
 from omgim import Translator
 from omgim.cli.main import main
-from omgim.run_info import AID_FILES
+from omgim.storage.run_info import AID_FILES
 
 
 @pytest.fixture

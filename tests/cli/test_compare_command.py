@@ -6,8 +6,8 @@ import pytest
 
 from omgim.cli.main import main
 from omgim.errors import InputError
-from omgim.receipts import RECEIPT_FILE
-from omgim.run_info import RunInfo
+from omgim.storage.receipts import RECEIPT_FILE
+from omgim.storage.run_info import RunInfo
 from omgim.training import architectures
 
 
@@ -67,7 +67,7 @@ def test_mistakes_get_one_message(capsys, arguments, message):
 
 
 def test_three_architectures_are_trained_once_on_the_same_terms(copy_corpus, tmp_path, monkeypatch, capsys):
-    from omgim.recipes import load_config
+    from omgim.settings.recipes import load_config
     from omgim.training.job import train
 
     trained = []

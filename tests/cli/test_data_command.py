@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from omgim.cli.main import main
-from omgim.receipts import RECEIPT_FILE
+from omgim.storage.receipts import RECEIPT_FILE
 
 CORPUS = "en\tko\nA cat.\t고양이.\nA cat.\t고양이.\n"
 LINE = '{"translation": {"en": "A cat.", "ko": "고양이."}}\n'

@@ -183,7 +183,7 @@ def test_what_cannot_be_done_is_refused_with_a_remedy(run, capsys):
 
 def test_the_fast_path_imports_no_heavy_library(trained):
     program = (
-        "import sys, omgim, omgim.config, omgim.cli.export; from omgim.cli.main import run_script; "
+        "import sys, omgim, omgim.settings.config, omgim.cli.export; from omgim.cli.main import run_script; "
         "run_script('translate'); print({'torch', 'transformers', 'datasets', 'peft'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", program, "--model", str(trained), TEXT]

@@ -21,8 +21,9 @@ from hypothesis import strategies as st
 from omgim.corpus.reading import iter_pairs
 from omgim.corpus.report import Report
 from omgim.errors import InputError
-from omgim.formats import json_records, limits
+from omgim.formats import limits
 from omgim.formats.options import ReadOptions
+from omgim.formats.tables import json_records
 
 PAIRS = [
     ("The gate opens at noon.", "문은 정오에 열립니다."),

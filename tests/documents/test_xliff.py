@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from omgim.errors import InputError
+from omgim.formats.catalogs.xliff import read_pairs
 from omgim.formats.options import ReadOptions
-from omgim.formats.xliff import read_pairs
 
 MARKS = 'state="needs-review-translation" state-qualifier="mt-suggestion"'
 NOTE = '<note from="omgim">omgim: machine translation</note>'
@@ -164,6 +164,6 @@ def test_space_that_a_parent_preserves_stays(render, tag):
 
 
 def test_a_unit_over_the_limit_is_refused_though_it_ends_within_one_chunk(tmp_path, monkeypatch):
-    monkeypatch.setattr("omgim.formats.xliff.MAX_UNIT_BYTES", 1000)
+    monkeypatch.setattr("omgim.formats.catalogs.xliff.MAX_UNIT_BYTES", 1000)
     with pytest.raises(InputError, match="line 5: one unit is over"):
         read(tmp_path, version_1(f"<source>{'a' * 1000}</source>"))

@@ -12,11 +12,11 @@ from omgim.alignment.lexicon import learn_lexicon
 from omgim.alignment.seen import learn_words
 from omgim.evaluation.calibration import calibrate
 from omgim.evaluation.trust import area_under_curve, describe_trust, trust_scores
-from omgim.run_info import QUALITY_FILE, RunInfo
+from omgim.storage.run_info import QUALITY_FILE, RunInfo
 from omgim.translation.aids import Aids, Judge
-from omgim.translation.engine import Hypothesis, Search
+from omgim.translation.engines.engine import Hypothesis, Search
 from omgim.translation.pipeline import Pipeline, Translation
-from omgim.translation.quality import Estimate
+from omgim.translation.quality.estimate import Estimate
 
 WORDS = {"game": "게임", "version": "버전", "file": "파일", "name": "이름", "size": "크기", "scene": "장면"}
 HARD = {"shader": "셰이더프로그램들", "mesh": "그물망모양데이터"}

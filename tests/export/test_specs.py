@@ -6,11 +6,11 @@ from transformers import MarianConfig, MarianMTModel, T5Config, T5ForConditional
 
 from omgim.errors import InputError
 from omgim.export.specs import model_spec
-from omgim.run_info import RunInfo
-from omgim.translation.ctranslate2_engine import CTranslate2Engine
-from omgim.translation.engine import Search
-from omgim.translation.manifest import Manifest
-from omgim.translation.transformers_engine import TransformersEngine
+from omgim.storage.run_info import RunInfo
+from omgim.translation.engines.ctranslate2_engine import CTranslate2Engine
+from omgim.translation.engines.engine import Search
+from omgim.translation.engines.manifest import Manifest
+from omgim.translation.engines.transformers_engine import TransformersEngine
 
 SOURCES = ["red cat", "the big old dog sleeps " * 6, "저는 학생입니다.", "a </s> b <pad>"]
 

@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from omgim.formats.language_packs import fluent_texts, help_page_texts, pak_texts, properties_texts
+from omgim.formats.messages.language_packs import fluent_texts, help_page_texts, pak_texts, properties_texts
 
 FLUENT = b"""
 -brand-name = Otter

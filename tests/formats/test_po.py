@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from omgim.errors import InputError
+from omgim.formats.catalogs.po import parse, read_pairs
 from omgim.formats.options import ReadOptions
-from omgim.formats.po import parse, read_pairs
 
 CATALOG = r"""msgid ""
 msgstr "Language: ko_KR\nPlural-Forms: nplurals=1; plural=0;\n"

@@ -3,7 +3,7 @@ import pytest
 from omgim.documents.document import Document
 from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
-from omgim.formats.prose import first_structured_line
+from omgim.formats.pages.prose import first_structured_line
 
 
 @pytest.mark.parametrize(

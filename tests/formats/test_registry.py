@@ -8,7 +8,7 @@ from omgim.documents.document import Document
 from omgim.documents.drafter import BatchDrafter
 from omgim.documents.drafts import apply_edits
 from omgim.formats import registry
-from omgim.formats.keyed import Node, flat_file
+from omgim.formats.messages.keyed import Node, flat_file
 from omgim.formats.options import ReadOptions
 from omgim.memory.exact import Memory
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from omgim.translation import export_cache
+from omgim.translation.engines import export_cache
 
 TRANSLATE = "import sys; from omgim.cli.main import main; main(sys.argv[1:]); print('torch' in sys.modules)"
 

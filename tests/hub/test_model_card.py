@@ -7,7 +7,7 @@ from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 
 from omgim.hub.card import write_card
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 from omgim.training.data import STARTER_NAME
 
 

@@ -11,8 +11,8 @@ import pytest
 from omgim.errors import InputError
 from omgim.hub.push import check_before_training
 from omgim.models.merging import merge
-from omgim.recipes import load_config
-from omgim.run_info import EXPORT_FOLDER
+from omgim.settings.recipes import load_config
+from omgim.storage.run_info import EXPORT_FOLDER
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from omgim.inspection.subject import Subject
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 
 
 @pytest.fixture(scope="session")

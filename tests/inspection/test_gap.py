@@ -5,8 +5,8 @@ from omgim.errors import InputError
 from omgim.evaluation.scores import chrf
 from omgim.inspection.gap import measure_gap
 from omgim.inspection.verdict import verdict
-from omgim.translation.engine import Search
-from omgim.translation.transformers_engine import TransformersEngine
+from omgim.translation.engines.engine import Search
+from omgim.translation.engines.transformers_engine import TransformersEngine
 
 PAIRS = [
     ("big red dog eats", "big red dog eats"),

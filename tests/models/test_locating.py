@@ -5,7 +5,7 @@ import pytest
 
 from omgim import InputError, Translator
 from omgim.models.prompting import describe_model, source_prefix_for
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 
 
 @pytest.mark.parametrize(

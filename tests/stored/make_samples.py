@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from omgim import Translator
-from omgim.run_info import ADAPTER_FILE, FORMAT_VERSION
+from omgim.storage.run_info import ADAPTER_FILE, FORMAT_VERSION
 
 WORDS = {"red": "rot", "blue": "blau", "cat": "Katze", "dog": "Hund", "runs": "rennt", "eats": "frisst", "old": "alt"}
 SOURCES = ["old dog runs", "cat eats", "blue cat %s red dog"]
@@ -28,7 +28,7 @@ UNFINISHED = f"{NEW} --save_steps 580 --output_dir unfinished"
 DIES_AFTER_ONE_CHECKPOINT = """
 import sys
 from omgim.cli.main import main
-from omgim.training.run_folder import RunFolder
+from omgim.training.folder.run_folder import RunFolder
 seal = RunFolder.seal
 RunFolder.seal = lambda *args: (seal(*args), sys.exit(0))
 main(["train", *sys.argv[1:]])

@@ -15,9 +15,9 @@ import pytest
 
 import omgim
 from omgim.cli.main import COMMANDS, main
-from omgim.config import SETTINGS
-from omgim.files import shipped
-from omgim.trainer_fields import TRAINER_FIELDS
+from omgim.settings.config import SETTINGS
+from omgim.settings.trainer_fields import TRAINER_FIELDS
+from omgim.storage.files import shipped
 
 HERE = Path(__file__).parent
 JSON_COMMANDS = [

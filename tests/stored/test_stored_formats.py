@@ -9,7 +9,7 @@ import pytest
 
 from omgim import Translator
 from omgim.cli.main import main
-from omgim.run_info import FORMAT_VERSION, RUN_FILE, RunInfo
+from omgim.storage.run_info import FORMAT_VERSION, RUN_FILE, RunInfo
 
 pytestmark = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 MODELS = ["marian", "t5", "scratch", "adapter"]

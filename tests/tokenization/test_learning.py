@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from omgim.errors import InputError
-from omgim.files import shipped
 from omgim.models.loading import load_tokenizer
+from omgim.storage.files import shipped
 from omgim.text.masks import MASK_TOKENS
 from omgim.tokenization.learning import learn_tokenizer
 

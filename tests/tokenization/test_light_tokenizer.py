@@ -11,8 +11,8 @@ from transformers import MarianConfig, MarianMTModel, MarianTokenizer, T5Tokeniz
 from omgim.cli.main import main
 from omgim.models.prompting import describe_model
 from omgim.tokenization.light import load_light_tokenizer
-from omgim.translation.backends import open_engine
-from omgim.translation.engine import Search
+from omgim.translation.engines.backends import open_engine
+from omgim.translation.engines.engine import Search
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
 

@@ -11,10 +11,10 @@ from peft import AutoPeftModelForSeq2SeqLM
 
 from omgim import InputError, Translator
 from omgim.cli.main import main
-from omgim.files import shipped
 from omgim.models.loading import load_model, load_tokenizer
-from omgim.run_info import RunInfo
-from omgim.training.validation import Validator
+from omgim.storage.files import shipped
+from omgim.storage.run_info import RunInfo
+from omgim.training.loop.validation import Validator
 
 STARTER = [line.split("\t") for line in shipped("data/starter.tsv").read_text(encoding="utf-8").splitlines()[1:]]
 SOURCES = ["old cat sleeps", "big red dog eats bird"]
@@ -158,7 +158,7 @@ def test_an_adapter_resumes_to_the_same_weights(copy_run, swap_settings, train_h
     settings |= {"max_steps": 8, "save_steps": 4}
     unbroken = train_here(**settings, output_dir=tmp_path / "unbroken")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("omgim.training.validation.BestWeights.offer", lambda *_: 1 / 0)
+        patch.setattr("omgim.training.loop.validation.BestWeights.offer", lambda *_: 1 / 0)
         train_here(**settings, output_dir=tmp_path / "broken")
     resumed = train_here(**settings, output_dir=tmp_path / "broken")
     torch.testing.assert_close(weights(resumed.folder), weights(unbroken.folder), atol=0, rtol=0)

@@ -6,7 +6,7 @@ from datasets import Dataset, DatasetDict
 from transformers import EarlyStoppingCallback, TrainerCallback
 
 import omgim
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 
 
 def test_datasets_train_until_a_callback_stops_early(copy_settings, copy_corpus, tmp_path):

@@ -9,8 +9,8 @@ from omgim import InputError, Translator
 from omgim.cli.main import main
 from omgim.corpus.provenance import write_sources
 from omgim.hub.card import write_card
-from omgim.recipes import load_config
-from omgim.run_info import RunInfo
+from omgim.settings.recipes import load_config
+from omgim.storage.run_info import RunInfo
 from omgim.training.phases import split_job
 from omgim.training.replay import _most_like
 
@@ -65,7 +65,7 @@ def test_a_stopped_job_ends_with_the_weights_of_an_unbroken_one(
     settings = settings | {"max_steps": 30, "save_steps": 2, "export": False, "generation_max_length": 4}
     unbroken, ends = train_here(**settings, output_dir=tmp_path / "unbroken"), iter(range(1, 9))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("omgim.training.results.draw_curve", lambda *_: 1 / (next(ends) - dies_at))
+        patch.setattr("omgim.training.folder.results.draw_curve", lambda *_: 1 / (next(ends) - dies_at))
         train_here(**settings, output_dir=tmp_path / "broken")
     with pytest.raises(InputError, match="--overwrite_output_dir"):
         train_here(**settings | {"seed": 1}, output_dir=tmp_path / "broken")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from omgim.training.batching import Batches
 from omgim.training.examples import Examples, Sequences, encode_pairs
+from omgim.training.loop.batching import Batches
 
 PAD = 9999
 LENGTHS = st.lists(st.tuples(st.integers(1, 40), st.integers(1, 40)), min_size=1, max_size=120)

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from omgim.training.validation import BestWeights, Validation
+from omgim.training.loop.validation import BestWeights, Validation
 
 
 def scored(chrf):

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from omgim import Translator
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 
 RELOAD = """
 import json, sys

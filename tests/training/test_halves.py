@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from omgim.models.adapting import set_dropout
-from omgim.training.forward import TeacherForcing
-from omgim.training.halves import Halves
-from omgim.training.loss import SampledSoftmax
+from omgim.training.loop.forward import TeacherForcing
+from omgim.training.loop.halves import Halves
+from omgim.training.loop.loss import SampledSoftmax
 
 
 @pytest.fixture(autouse=True)

@@ -3,11 +3,11 @@ import torch
 from torch.nn import functional as F
 
 from omgim.models.adapting import add_lora, set_dropout
-from omgim.training import loss as loss_module
-from omgim.training.forward import TeacherForcing
-from omgim.training.kernels import fast_kernels
-from omgim.training.loss import summed_loss
-from omgim.training.products import fast_products
+from omgim.training.loop import loss as loss_module
+from omgim.training.loop.forward import TeacherForcing
+from omgim.training.loop.kernels import fast_kernels
+from omgim.training.loop.loss import summed_loss
+from omgim.training.loop.products import fast_products
 
 
 def gradients(model, loss):

@@ -9,10 +9,10 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from omgim import InputError, Translator
 from omgim.cli.main import main
-from omgim.files import shipped
 from omgim.models.loading import load_for, load_model, load_tokenizer
 from omgim.models.vocabulary import keep_rows
-from omgim.run_info import RunInfo
+from omgim.storage.files import shipped
+from omgim.storage.run_info import RunInfo
 from omgim.tokenization.trimming import trim_tokenizer
 
 TAGS = {"m2m100": ("__en__", "__ko__"), "nllb": ("eng_Latn", "kor_Hang"), "mbart50": ("en_XX", "ko_KR")}

@@ -3,8 +3,8 @@ import copy
 import pytest
 import torch
 
-from omgim.training.optimizer import MuonAdamW, parameter_groups
-from omgim.training.orthogonalising import orthogonalise
+from omgim.training.loop.optimizer import MuonAdamW, parameter_groups
+from omgim.training.loop.orthogonalising import orthogonalise
 
 OPTIONS = {"lr": 0.01, "weight_decay": 0.1}
 

@@ -14,8 +14,8 @@ import pytest
 import torch
 
 from omgim import InputError
-from omgim.files import shipped
-from omgim.run_info import RunInfo, checkpoints, whole_checkpoints
+from omgim.storage.files import shipped
+from omgim.storage.run_info import RunInfo, checkpoints, whole_checkpoints
 
 TRAIN = Path(__file__).parents[2] / "train.py"
 # Dies like `kill -9` when the third checkpoint has its weights but not yet its optimizer.
@@ -30,7 +30,7 @@ main(["train", *sys.argv[1:]])
 DISK_FILLS_UP = """
 import resource, sys
 from omgim.cli.main import main
-from omgim.training.run_folder import RunFolder
+from omgim.training.folder.run_folder import RunFolder
 seal = RunFolder.seal
 RunFolder.seal = lambda *args: (seal(*args), resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
 sys.exit(main(["train", *sys.argv[1:]]))
@@ -134,7 +134,7 @@ def test_checkpoints_are_also_taken_by_time(settings, train_here, tmp_path):
 
 def test_a_run_stopped_while_finishing_trains_no_further(settings, train_here, monkeypatch, tmp_path):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("omgim.training.results.draw_curve", lambda *_: 1 / 0)
+        patch.setattr("omgim.training.folder.results.draw_curve", lambda *_: 1 / 0)
         train_here(**settings | {"max_steps": 3}, output_dir=tmp_path)
     assert train_here(**settings | {"max_steps": 3}, output_dir=tmp_path).info.training["steps"] == 3
 

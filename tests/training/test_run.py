@@ -8,9 +8,10 @@ import torch
 
 from omgim import InputError, OmgimError, Translator
 from omgim.cli.main import main
-from omgim.run_info import QUALITY_FILE, RunInfo, checkpoints
-from omgim.training import forward, making
-from omgim.training.validation import Validator
+from omgim.storage.run_info import QUALITY_FILE, RunInfo, checkpoints
+from omgim.training import making
+from omgim.training.loop import forward
+from omgim.training.loop.validation import Validator
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from transformers import TrainerCallback
 import omgim
 from omgim import InputError
 from omgim.models.loading import load_tokenizer
-from omgim.run_info import RunInfo, checkpoints
-from omgim.training.own_files import run_files
-from omgim.translation.manifest import export_files
+from omgim.storage.run_info import RunInfo, checkpoints
+from omgim.training.folder.own_files import run_files
+from omgim.translation.engines.manifest import export_files
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 IN_THE_WAY = [

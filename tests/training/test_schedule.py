@@ -1,8 +1,8 @@
 import pytest
 
-from omgim.recipes import load_config
+from omgim.settings.recipes import load_config
+from omgim.training.loop.schedule import Budget, rate_factor
 from omgim.training.planning import Machine, Workload, make_plan, too_few_updates
-from omgim.training.schedule import Budget, rate_factor
 
 LAPTOP = Machine(on_cpu=True, threads=2, processes=1, bf16=False)
 

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from omgim.cli.main import main
-from omgim.run_info import RunInfo
-from omgim.translation.backends import open_engine
-from omgim.translation.engine import Search
+from omgim.storage.run_info import RunInfo
+from omgim.translation.engines.backends import open_engine
+from omgim.translation.engines.engine import Search
 
 
 @pytest.fixture(scope="module")

@@ -9,10 +9,10 @@ import torch
 
 from omgim.cli.main import main
 from omgim.errors import InputError
-from omgim.run_info import RunInfo
-from omgim.translation.backends import open_engine
-from omgim.translation.engine import Search
-from omgim.translation.generation_settings import GenerationSettings, warn_ignored
+from omgim.storage.run_info import RunInfo
+from omgim.translation.engines.backends import open_engine
+from omgim.translation.engines.engine import Search
+from omgim.translation.engines.generation_settings import GenerationSettings, warn_ignored
 
 SOURCES = ["red cat", "old dog eats big bird", "green blue small"]
 BACKENDS = ("transformers", "ctranslate2")

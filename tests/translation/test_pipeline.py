@@ -5,9 +5,9 @@ import pytest
 
 from omgim.text.glossary import Glossary
 from omgim.text.masks import MASK, MASK_TOKENS
-from omgim.translation.engine import Hypothesis, Search
-from omgim.translation.flags import confident_score_from
+from omgim.translation.engines.engine import Hypothesis, Search
 from omgim.translation.pipeline import Pipeline, Translation
+from omgim.translation.quality.flags import confident_score_from
 
 
 class ScriptedEngine:

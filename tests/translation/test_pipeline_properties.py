@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from omgim.text.glossary import Glossary
 from omgim.text.masks import MASK_TOKENS
-from omgim.translation.engine import Hypothesis, Search
+from omgim.translation.engines.engine import Hypothesis, Search
 from omgim.translation.pipeline import Pipeline
 
 WORDS = ["the", "quick", "file", "opens", "and", "returns", "every", "value", "when", "it", "fails"]

@@ -3,8 +3,8 @@ import torch
 
 from omgim import InputError, Translator
 from omgim.models.loading import load_model, load_tokenizer
-from omgim.translation.engine import Search
-from omgim.translation.transformers_engine import TransformersEngine
+from omgim.translation.engines.engine import Search
+from omgim.translation.engines.transformers_engine import TransformersEngine
 
 SOURCES = ["old cat sleeps", "big red dog eats small bird", "green blue", "cat runs"]
 

@@ -8,7 +8,7 @@ import ctranslate2
 import pytest
 
 from omgim import InputError, Translator
-from omgim.translation import backends
+from omgim.translation.engines import backends
 
 MODEL = Path(__file__).parents[1] / "stored/format-1/marian"
 # A process of its own, as a hang must not take the tests with it, and a child has to exit in the ordinary way.

@@ -9,9 +9,9 @@ from omgim.alignment.seen import learn_words
 from omgim.errors import InputError
 from omgim.text.accelerators import sure_marker
 from omgim.text.conventions import Conventions, learn_conventions
-from omgim.translation.engine import Hypothesis, Search
-from omgim.translation.evidence import Examiner
+from omgim.translation.engines.engine import Hypothesis, Search
 from omgim.translation.pipeline import Pipeline
+from omgim.translation.quality.evidence import Examiner
 
 KNOWN = "a the file is in open not warning rest name saved one no files use and id ok node see for empty".split()  # noqa: SIM905
 

@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from omgim.errors import InputError
-from omgim.files import whole_file
-from omgim.run_info import FORMAT_VERSION
+from omgim.storage.files import whole_file
+from omgim.storage.run_info import FORMAT_VERSION
 
 _Record = TypeVar("_Record")
 

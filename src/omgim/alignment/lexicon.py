@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from omgim.alignment.arrays import load_arrays, save_arrays
-from omgim.run_info import LEXICON_FILE
+from omgim.storage.run_info import LEXICON_FILE
 
 MOST_MEETINGS = 12_000_000  # of a source and a target token; it bounds the time and the memory
 _ROUNDS = 5

@@ -12,7 +12,7 @@ import numpy as np
 import regex
 
 from omgim.alignment.arrays import load_arrays, save_arrays
-from omgim.run_info import WORDS_FILE
+from omgim.storage.run_info import WORDS_FILE
 
 # Where a script leaves no spaces, each character counts as a word.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.cli.model_flags import add_engine_flags, add_search_flags, search_options
 from omgim.errors import InputError
-from omgim.receipts import Output
+from omgim.storage.receipts import Output
 
 if TYPE_CHECKING:
     from omgim.corpus.reading import TextPair

@@ -7,7 +7,7 @@ from functools import partial
 
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.formats.options import ReadOptions
-from omgim.receipts import Output
+from omgim.storage.receipts import Output
 
 _STANDARD_OUTPUT = "-"
 

@@ -14,7 +14,7 @@ from omgim.cli.model_flags import (
     search_options,
 )
 from omgim.errors import InputError
-from omgim.run_info import Scores
+from omgim.storage.run_info import Scores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 
 from omgim.cli.corpus_flags import add_read_flags, read_options
-from omgim.translation.manifest import QUANTIZATIONS
+from omgim.translation.engines.manifest import QUANTIZATIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

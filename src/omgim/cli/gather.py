@@ -5,7 +5,7 @@ from pathlib import Path
 
 from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
-from omgim.ownership import Permit
+from omgim.storage.ownership import Permit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

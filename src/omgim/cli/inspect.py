@@ -9,8 +9,8 @@ from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.cli.model_flags import add_model_flag, add_trust_flag
 from omgim.cli.parsing import positive_int
 from omgim.errors import InputError
-from omgim.receipts import Output
-from omgim.run_info import RunInfo
+from omgim.storage.receipts import Output
+from omgim.storage.run_info import RunInfo
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from omgim.cli.corpus_flags import read_options
 from omgim.cli.parsing import positive_int
 from omgim.text.user_patterns import checked
-from omgim.translation.backends import BACKENDS
-from omgim.translation.engine import SearchKeywords
+from omgim.translation.engines.backends import BACKENDS
+from omgim.translation.engines.engine import SearchKeywords
 
 if TYPE_CHECKING:
     from omgim.text.glossary import Glossary

@@ -7,12 +7,12 @@ import sys
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from omgim.cli.push import print_uploaded
-from omgim.config import SETTINGS
-from omgim.recipes import KEYS, load_config
-from omgim.run_info import Scores
+from omgim.settings.config import SETTINGS
+from omgim.settings.recipes import KEYS, load_config
+from omgim.storage.run_info import Scores
 
 if TYPE_CHECKING:
-    from omgim.training.results import Outcome
+    from omgim.training.folder.results import Outcome
 
 # The first setting of each group in --help.
 _GROUPS = {

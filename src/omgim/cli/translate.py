@@ -29,14 +29,14 @@ from omgim.documents.lines import translate_blocks
 from omgim.documents.notes import doubts
 from omgim.documents.outputs import Outputs
 from omgim.errors import InputError
-from omgim.files import check_output, json_line, whole_file
-from omgim.formats.keyed import NoMessagesError
 from omgim.formats.line_stream import line_blocks
+from omgim.formats.messages.keyed import NoMessagesError
 from omgim.formats.options import ReadOptions
 from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.memory.exact import load_memory
-from omgim.ownership import OVERWRITE_REMEDY, Permit
-from omgim.run_info import EXPORT_FOLDER, MODEL_FILES
+from omgim.storage.files import check_output, json_line, whole_file
+from omgim.storage.ownership import OVERWRITE_REMEDY, Permit
+from omgim.storage.run_info import EXPORT_FOLDER, MODEL_FILES
 from omgim.text.locale_names import locale_in_path
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from omgim.corpus.columns import NoPairsError
 from omgim.corpus.content import Column, are_swapped
 from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
-from omgim.formats.headers import SOURCE, TARGET, strength
 from omgim.formats.options import ReadOptions
-from omgim.formats.table import SAMPLE_ROWS
+from omgim.formats.tables.headers import SOURCE, TARGET, strength
+from omgim.formats.tables.table import SAMPLE_ROWS
 from omgim.text.languages import english_name
 from omgim.text.normalize import normalize
 

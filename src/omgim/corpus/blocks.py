@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import log
 
 from omgim.corpus.paragraphs import weight
-from omgim.formats.pages import Block
+from omgim.formats.pages.passages import Block
 from omgim.text.sentences import sentence_ranges
 
 _LITERAL = re.compile(r"`[^`]+`|(?<![\w.])\d+(?:\.\d+)*", re.ASCII)

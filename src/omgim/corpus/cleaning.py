@@ -7,8 +7,8 @@ from pathlib import Path
 from omgim.corpus.filters import filter_pairs
 from omgim.corpus.reading import Pair
 from omgim.corpus.store import Corpus, iter_rows, store
-from omgim.files import whole_file
 from omgim.formats.options import ReadOptions
+from omgim.storage.files import whole_file
 
 
 def clean(

@@ -8,9 +8,9 @@ from itertools import product
 from omgim.corpus.content import Column, are_swapped, english_fit, script_fit
 from omgim.corpus.report import some_of
 from omgim.errors import InputError, did_you_mean
-from omgim.formats import headers
-from omgim.formats.headers import SOURCE, TARGET
 from omgim.formats.options import ReadOptions
+from omgim.formats.tables import headers
+from omgim.formats.tables.headers import SOURCE, TARGET
 from omgim.text.languages import english_name
 
 log = logging.getLogger(__name__)

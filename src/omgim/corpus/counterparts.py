@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from omgim.corpus.gathering.locales import parse_locale
-from omgim.formats.headers import SOURCE, TARGET
-from omgim.formats.json_purpose import holds_messages, holds_table
+from omgim.formats.messages.json_purpose import holds_messages, holds_table
 from omgim.formats.options import ReadOptions
 from omgim.formats.registry import COUNTERPART_FORMATS, Format, corpus_format
+from omgim.formats.tables.headers import SOURCE, TARGET
 from omgim.text.languages import closeness, primary_language
 from omgim.text.locale_names import locale_in_folder, locale_in_name, locale_in_path
 

@@ -11,8 +11,8 @@ from omgim.corpus.plain_messages import as_text, invents_a_field
 from omgim.corpus.reading import Pair
 from omgim.corpus.report import Report, counted
 from omgim.errors import InputError
-from omgim.files import json_line
 from omgim.formats.options import ReadOptions
+from omgim.storage.files import json_line
 from omgim.text.languages import primary_language, script_letters
 
 log = logging.getLogger(__name__)

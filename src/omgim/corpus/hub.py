@@ -11,7 +11,7 @@ from typing import Any
 from omgim.corpus.report import some_of
 from omgim.errors import InputError, first_line
 from omgim.formats.options import ReadOptions
-from omgim.formats.table import Table, table_of_records
+from omgim.formats.tables.table import Table, table_of_records
 from omgim.text.languages import closeness
 
 _SPLIT_NAME = re.compile(r"(?:train|test|dev|valid|validation|val|devtest)(?:[._\d].*)?")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from omgim.formats.icu import branch_texts
-from omgim.formats.keyed import Key, Node
-from omgim.formats.matching import Match, Matcher
+from omgim.formats.messages.icu import branch_texts
+from omgim.formats.messages.keyed import Key, Node
+from omgim.formats.messages.matching import Match, Matcher
 from omgim.formats.record import Entry, current_entry
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
 from omgim.corpus.blocks import BlockAligner, Features
-from omgim.formats.pages import Block, blocks_of
+from omgim.formats.pages.passages import Block, blocks_of
 from omgim.formats.record import Entry, digest
 from omgim.formats.registry import Format
 from omgim.text.sequences import equal_places

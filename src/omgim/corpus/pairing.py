@@ -13,7 +13,7 @@ from omgim.corpus.report import Report
 from omgim.corpus.sources import HELD_OUT_NAME, Source, no_corpus_files, path_of
 from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
-from omgim.formats.json_purpose import holds_messages, holds_table
+from omgim.formats.messages.json_purpose import holds_messages, holds_table
 from omgim.formats.options import ReadOptions
 
 _ALONE = "without its counterpart in the other language"

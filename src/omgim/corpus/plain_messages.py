@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from omgim.formats.icu import doubles_apostrophes
+from omgim.formats.messages.icu import doubles_apostrophes
 from omgim.text.accelerators import without_accelerators
 from omgim.text.plural_bars import plural_forms
 from omgim.text.spans import find_spans

@@ -9,11 +9,11 @@ from omgim.corpus.messages import KeyedTranslation, sentence_pairs
 from omgim.corpus.pages import PageTranslation
 from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
-from omgim.formats.matching import Matcher
+from omgim.formats.messages.matching import Matcher
 from omgim.formats.options import ReadOptions
 from omgim.formats.record import read_record
 from omgim.formats.registry import Format
-from omgim.formats.table import SAMPLE_ROWS
+from omgim.formats.tables.table import SAMPLE_ROWS
 from omgim.text.languages import english_name
 
 Row = tuple[str, str, int]

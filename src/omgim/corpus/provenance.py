@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 
 from omgim.errors import InputError
-from omgim.files import write_json
-from omgim.receipts import digest
-from omgim.run_info import CorpusSource, is_stored_by_omgim, read_versioned
+from omgim.storage.files import write_json
+from omgim.storage.receipts import digest
+from omgim.storage.run_info import CorpusSource, is_stored_by_omgim, read_versioned
 
 log = logging.getLogger(__name__)
 

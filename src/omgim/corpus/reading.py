@@ -17,12 +17,12 @@ from omgim.corpus.report import FileReport, Report
 from omgim.corpus.sources import Source, find_sources
 from omgim.corpus.tables import read_table
 from omgim.errors import InputError
-from omgim.formats.keyed import NoMessagesError
 from omgim.formats.limits import MAX_TEXT_CHARACTERS
+from omgim.formats.messages.keyed import NoMessagesError
 from omgim.formats.options import ReadOptions
 from omgim.formats.packing import open_bytes, plain_name
 from omgim.formats.registry import CORPUS_FORMATS, COUNTERPART_FORMATS, Format, corpus_format
-from omgim.formats.table import Table
+from omgim.formats.tables.table import Table
 from omgim.text.normalize import normalize
 
 log = logging.getLogger(__name__)

@@ -35,7 +35,7 @@ def foreign_catalogs(files: list[Path], folder: Path, languages: tuple[str, str]
 
 
 def _is_catalog(file: Path) -> bool:
-    return (format := corpus_format(file)) is not None and format.module in ("po", "mo", "xliff")
+    return (format := corpus_format(file)) is not None and format.module.startswith("catalogs.")
 
 
 def _declared(file: Path) -> str | None:

@@ -9,11 +9,11 @@ from statistics import mode
 from omgim.corpus.columns import Columns, NoPairsError, choose_columns
 from omgim.corpus.content import Column
 from omgim.errors import InputError
-from omgim.formats import headers
-from omgim.formats.headers import SOURCE, TARGET
 from omgim.formats.limits import MAX_COLUMNS
 from omgim.formats.options import ReadOptions
-from omgim.formats.table import SAMPLE_ROWS, Row, Table
+from omgim.formats.tables import headers
+from omgim.formats.tables.headers import SOURCE, TARGET
+from omgim.formats.tables.table import SAMPLE_ROWS, Row, Table
 from omgim.text.languages import script_share
 
 log = logging.getLogger(__name__)

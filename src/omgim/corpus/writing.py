@@ -7,9 +7,9 @@ from typing import IO, Any
 
 from omgim.corpus.reading import Pair, TextPair
 from omgim.errors import InputError
-from omgim.files import json_line
 from omgim.formats.options import ReadOptions
-from omgim.ownership import Permit
+from omgim.storage.files import json_line
+from omgim.storage.ownership import Permit
 
 
 def write_pairs(pairs: Iterable[Pair | TextPair], options: ReadOptions, stream: IO[bytes]) -> None:

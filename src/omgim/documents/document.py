@@ -12,7 +12,7 @@ from omgim.documents.pages import passage_edits
 from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
 from omgim.formats.options import ReadOptions
-from omgim.formats.prose import first_structured_line
+from omgim.formats.pages.prose import first_structured_line
 from omgim.formats.registry import DOCUMENT_FORMATS, Format
 
 log = logging.getLogger(__name__)

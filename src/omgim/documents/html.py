@@ -5,8 +5,8 @@ import re
 
 from omgim.documents.drafts import Draft, Drafter
 from omgim.documents.stand_ins import StandIns
-from omgim.formats.html import Token, tokens
-from omgim.formats.pages import Passage
+from omgim.formats.pages.html import Token, tokens
+from omgim.formats.pages.passages import Passage
 
 _ATTRIBUTE = re.compile(r"""(?P<head>(?P<name>[^\s"'<>/=]+)\s*=\s*)(?P<value>"[^"]*"|'[^']*'|[^\s>]+)|>.*""", re.DOTALL)
 _TEMPLATE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>)", re.DOTALL)

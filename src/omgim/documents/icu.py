@@ -4,8 +4,8 @@ import re
 
 from omgim.documents.drafts import Draft, Drafter
 from omgim.documents.stand_ins import StandIns
-from omgim.formats.icu import Fixed, MalformedError, Part, Selector, parse
-from omgim.formats.plurals import plural_categories
+from omgim.formats.messages.icu import Fixed, MalformedError, Part, Selector, parse
+from omgim.formats.messages.plurals import plural_categories
 
 _SELECTS = re.compile(r",\s*(?:plural|select)")
 _NUMBERED = re.compile(r"\{\d")

@@ -9,8 +9,8 @@ from omgim.documents.code_samples import is_code
 from omgim.documents.drafts import Draft, Drafter, apply_edits
 from omgim.documents.icu import translate_icu
 from omgim.documents.wrapping import line_edits
-from omgim.formats.icu import doubles_apostrophes, is_icu
-from omgim.formats.plain import paragraphs
+from omgim.formats.messages.icu import doubles_apostrophes, is_icu
+from omgim.formats.pages.plain import paragraphs
 from omgim.text.user_patterns import find_matches
 
 _ELLIPSIS = re.compile(r"(?:\.\.\.|…)$")

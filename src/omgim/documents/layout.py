@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from omgim.documents.drafts import Edit
-from omgim.formats.keyed import KeyedFile, Node
+from omgim.formats.messages.keyed import KeyedFile, Node
 
 _LEAD = re.compile(r"(?:\A|[\r\n])([ \t]*(?:- +)*)\Z")  # YAML's dash counts as indentation
 _REST_OF_LINE = re.compile(

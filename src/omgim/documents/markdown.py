@@ -8,7 +8,7 @@ from markdown_it.common.utils import normalizeReference
 from omgim.documents.drafts import Draft, Drafter
 from omgim.documents.stand_ins import StandIns
 from omgim.documents.template_tags import CODE, hide_template_tags
-from omgim.formats.pages import Passage
+from omgim.formats.pages.passages import Passage
 
 _TARGET = r"(?:\((?:[^()]|\([^()]*+\)){0,2000}+\)|\[[^\[\]]*+\])"
 _ATTRIBUTES = r"\{(?=[:.#]| [.#]| ?[\w-]++=)[^{}]*+\}"

@@ -5,8 +5,8 @@ import regex
 from omgim.documents.drafts import Draft, Drafter
 from omgim.documents.markdown import CODE, translate_inline
 from omgim.documents.stand_ins import StandIns
-from omgim.formats.mdx import code_end
-from omgim.formats.pages import Passage
+from omgim.formats.pages.mdx import code_end
+from omgim.formats.pages.passages import Passage
 
 _SIGN = regex.compile(rf"{CODE}|\\.|\$\$?[^$`\s][^$`]*\$\$?|(?P<opening>[<{{])")
 _SIMPLE_TAG = regex.compile(r"<[^<>{}]*>")  # the pipeline keeps these, and in their pairs

@@ -11,9 +11,9 @@ from omgim.documents.interface_text import draft_message
 from omgim.documents.layout import Layout
 from omgim.documents.quoting import HALF_CHARACTER, Quoter
 from omgim.documents.revisions import draft_revision
-from omgim.formats.icu import is_icu
-from omgim.formats.keyed import Key, Node
-from omgim.formats.matching import Match, Matcher
+from omgim.formats.messages.icu import is_icu
+from omgim.formats.messages.keyed import Key, Node
+from omgim.formats.messages.matching import Match, Matcher
 from omgim.formats.registry import Format
 
 Earlier = Mapping[Key, tuple[str, str] | None]  # the stale messages, each with the source and translation to build on
@@ -61,7 +61,7 @@ class MessageWriter:
                 beside = after or next(iter(parent.children.values()))
                 found += self._target.insertion(parent, after, [self._moved(match, beside) for match in group])
             found += [Edit(found[-1].end, found[-1].end, "", draft) for draft in self._newest(count)]
-        if self._format.module == "android" and (own := self._matcher.target):
+        if self._format.module == "messages.android" and (own := self._matcher.target):
             at, lacking = self._format.parser.lacking_namespaces(self._matcher.source, own, [e.text for e in found])
             found += [Edit(at, at, lacking)] if lacking else []
         return sorted(found, key=lambda edit: (edit.start, edit.end))
@@ -99,7 +99,9 @@ class MessageWriter:
         draft = self._draft(match.source, earlier)
         self.drafts[match.key] = match.source, draft
         like = self._written(match.source)
-        if self._format.module == "rails":  # a block is indented for its own place, and quotes are the translator's
+        if (
+            self._format.module == "messages.rails"
+        ):  # a block is indented for its own place, and quotes are the translator's
             like = written
         yield Edit(start, end, self._quote(draft.text, like))
         if target.mark:
@@ -120,7 +122,7 @@ class MessageWriter:
 
     def _moved(self, match: Match, beside: Node) -> str:
         entry = self._entry(match.source, match.key)
-        if self._format.module == "rails" and match.parent and match.parent.separator:
+        if self._format.module == "messages.rails" and match.parent and match.parent.separator:
             indent = self._source.indent(match.source) or ""
             entry = self._format.parser.in_flow_style(indent + entry, match.parent.kind == "list") or entry
         return self._target.moved(entry, self._source, match.source, beside)

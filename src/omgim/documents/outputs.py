@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from omgim.files import check_output, whole_file
-from omgim.ownership import OVERWRITE_REMEDY, Permit
-from omgim.receipts import RECEIPT_FILE, Receipt, digest
+from omgim.storage.files import check_output, whole_file
+from omgim.storage.ownership import OVERWRITE_REMEDY, Permit
+from omgim.storage.receipts import RECEIPT_FILE, Receipt, digest
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import partial
 
 from omgim.documents.drafts import Draft, Edit
 from omgim.documents.wrapping import line_edits
-from omgim.formats.pages import Passage
+from omgim.formats.pages.passages import Passage
 
 
 def passage_edits(

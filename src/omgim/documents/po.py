@@ -14,7 +14,7 @@ from omgim.documents.notes import review_note
 from omgim.documents.po_revisions import Stale
 from omgim.documents.revisions import draft_revision
 from omgim.errors import InputError
-from omgim.formats.po import ESCAPES, FLAG_LINE, Catalog, Entry, parse
+from omgim.formats.catalogs.po import ESCAPES, FLAG_LINE, Catalog, Entry, parse
 from omgim.formats.registry import Format
 
 _WIDTH = 79

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from omgim.formats.po import Entry, previous_entry
+from omgim.formats.catalogs.po import Entry, previous_entry
 from omgim.formats.record import digest
 
 FORMAT_VERSION = 1

@@ -13,7 +13,7 @@ class Quoter:
         self._quote, self._escaped = format.parser.quote, HALF_CHARACTER
         if format.is_ascii and max(file.text, default="") <= "\xff":  # perhaps Latin-1
             self._escaped = re.compile("[^\x00-\x7f]" if file.text.isascii() else "[^\x00-\xff]")
-        elif format.module == "json_messages" and is_translation and file.escapes_letters:
+        elif format.module == "messages.json_messages" and is_translation and file.escapes_letters:
             self._escaped = re.compile("[^\x00-\x7f]")
 
     def __call__(self, message: str, like: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from omgim.documents.drafts import Draft, Drafter
-from omgim.formats.icu import is_icu
+from omgim.formats.messages.icu import is_icu
 from omgim.memory.revising import REWORDED, Piece, revise
 
 Translate = Callable[[str], Draft]

@@ -2,8 +2,8 @@
 
 from omgim.documents.drafts import Draft, Drafter
 from omgim.documents.stand_ins import translate_hiding
-from omgim.formats.pages import Passage
-from omgim.formats.srt import OVERRIDE
+from omgim.formats.pages.passages import Passage
+from omgim.formats.pages.srt import OVERRIDE
 
 
 def translate(source: str, passage: Passage, drafter: Drafter) -> Draft:

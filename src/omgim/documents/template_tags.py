@@ -3,7 +3,7 @@
 import regex
 
 from omgim.documents.stand_ins import StandIns
-from omgim.formats.markdown_code import TEMPLATE_TAG, holds_code
+from omgim.formats.pages.markdown_code import TEMPLATE_TAG, holds_code
 
 CODE = r"(?<!`)(?P<ticks>`++).{1,2000}?(?<!`)(?P=ticks)(?!`)"
 _TAG = regex.compile(rf"{CODE}|(?P<target>\]\((?:[^()]|\([^()]*+\)){{0,2000}}+\))|{TEMPLATE_TAG.pattern}", regex.DOTALL)

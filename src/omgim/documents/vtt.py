@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from omgim.documents.drafts import Draft, Drafter
 from omgim.documents.stand_ins import StandIns
-from omgim.formats.pages import Passage
+from omgim.formats.pages.passages import Passage
 
 _PART = re.compile(r"<(?P<tag>\w+)(?:[ .][^<>]*)?>(?=.*?</(?P=tag)>)|</(?P<closed>\w+)>|<[^<>]*>|(?P<text>[^<]+|<)")
 

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import regex
 
 from omgim.documents.drafts import Draft, Edit
-from omgim.formats.plain import Span
+from omgim.formats.pages.plain import Span
 
 # No break inside markup, and none before a character that could open a list, a heading or a cue.
 _BREAK_PLACE = regex.compile(

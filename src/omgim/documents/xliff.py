@@ -15,9 +15,9 @@ from omgim.documents.notes import review_note
 from omgim.documents.stand_ins import StandIns
 from omgim.documents.xliff_tags import ATTRIBUTE, Tags, escape_text, spelled
 from omgim.errors import InputError
-from omgim.formats.icu import is_icu
+from omgim.formats.catalogs.xliff import REVIEW_SUBSTATE, Element, Segment, plain_text
+from omgim.formats.messages.icu import is_icu
 from omgim.formats.registry import Format
-from omgim.formats.xliff import REVIEW_SUBSTATE, Element, Segment, plain_text
 from omgim.text.language_tags import serves
 
 _BEFORE_ROOT = regex.compile(rb"<!--.*?-->|<(?P<root>[\w.:-]*xliff)[\s>]", regex.DOTALL)

@@ -7,7 +7,7 @@ from html import escape
 import regex
 
 from omgim.documents.drafts import Edit
-from omgim.formats.xliff import Element
+from omgim.formats.catalogs.xliff import Element
 
 _TAG = regex.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 ATTRIBUTE = regex.compile(r"""\s+([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")

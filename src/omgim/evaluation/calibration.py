@@ -6,12 +6,12 @@ import numpy as np
 
 from omgim.corpus.reading import TextPair
 from omgim.evaluation.trust import BAD_BELOW, sentence_chrfs, trust_scores
-from omgim.run_info import RunInfo, Scores
+from omgim.storage.run_info import RunInfo, Scores
 from omgim.translation.aids import Aids
-from omgim.translation.engine import Engine, Search
-from omgim.translation.evidence import Evidence, Examiner
+from omgim.translation.engines.engine import Engine, Search
 from omgim.translation.pipeline import Pipeline
-from omgim.translation.quality import Estimate, Regression
+from omgim.translation.quality.estimate import Estimate, Regression
+from omgim.translation.quality.evidence import Evidence, Examiner
 from omgim.translation.reranking import Reranker
 
 FEWEST_PAIRS = 50

@@ -9,7 +9,7 @@ from sacrebleu.metrics import CHRF
 
 from omgim.evaluation.scores import bleu_metric
 from omgim.evaluation.significance import RESAMPLES, paired_bootstrap
-from omgim.run_info import Scores
+from omgim.storage.run_info import Scores
 
 MOST_EXAMPLES = 20
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sacrebleu.metrics import BLEU, CHRF
 
-from omgim.run_info import Scores
+from omgim.storage.run_info import Scores
 from omgim.text.languages import primary_language
 
 # Splitting these languages at spaces would mislead. Japanese and Thai go by character, which needs no dictionary.

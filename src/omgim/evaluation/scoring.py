@@ -10,8 +10,8 @@ from omgim.errors import InputError
 from omgim.evaluation.scores import no_better_than_copying, score
 from omgim.evaluation.trust import trust_scores
 from omgim.formats.options import ReadOptions
-from omgim.run_info import Scores
-from omgim.translation.engine import SearchKeywords
+from omgim.storage.run_info import Scores
+from omgim.translation.engines.engine import SearchKeywords
 from omgim.translation.translator import Translator
 
 log = logging.getLogger(__name__)

@@ -15,11 +15,11 @@ from omgim.models.families import family_of
 from omgim.models.locating import locate
 from omgim.models.measuring import learned_parameters
 from omgim.models.prompting import describe_model
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 from omgim.text.languages import primary_language
 from omgim.translation.aids import Aids, Judge
-from omgim.translation.backends import EngineChoice, open_engine
-from omgim.translation.engine import SearchKeywords
+from omgim.translation.engines.backends import EngineChoice, open_engine
+from omgim.translation.engines.engine import SearchKeywords
 from omgim.translation.pipeline import Pipeline
 from omgim.translation.translator import Translator
 
@@ -89,7 +89,7 @@ def _score_file(system: System, pairs: list[TextPair], encoding: str | None) -> 
 
 def _score(system: System, pairs: list[TextPair], choice: EngineChoice, search: SearchKeywords) -> Entry:
     from omgim.models.loading import load_model
-    from omgim.translation.transformers_engine import TransformersEngine
+    from omgim.translation.engines.transformers_engine import TransformersEngine
 
     log.info(f"Translating {len(pairs):,} sentences with {system.name}")
     info = system.info

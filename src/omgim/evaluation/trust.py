@@ -6,7 +6,7 @@ import numpy as np
 from sacrebleu.metrics import CHRF
 
 from omgim.evaluation.scores import chrf
-from omgim.run_info import Kept, Scores
+from omgim.storage.run_info import Kept, Scores
 from omgim.translation.pipeline import Translation
 
 BAD_BELOW = 35  # sentence chrF

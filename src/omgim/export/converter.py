@@ -9,8 +9,8 @@ from pathlib import Path
 
 from omgim.errors import OmgimError
 from omgim.export.saved import exporter, stock_sentences
-from omgim.files import link_or_copy
 from omgim.models.prompting import describe_model
+from omgim.storage.files import link_or_copy
 
 _SENTENCES = 64  # someone is waiting for a translation
 _LEAST_IDENTICAL = 0.7

@@ -12,14 +12,14 @@ from omgim.errors import OmgimError
 from omgim.evaluation.scores import chrf
 from omgim.export.int8 import round_to_int8
 from omgim.export.specs import model_spec
-from omgim.files import whole_folder
 from omgim.models.families import family_of
 from omgim.models.measuring import position_limit
-from omgim.run_info import EXPORT_FOLDER, RunInfo
-from omgim.translation.ctranslate2_engine import CTranslate2Engine
-from omgim.translation.engine import Search
-from omgim.translation.generation_settings import GenerationSettings
-from omgim.translation.manifest import SHORTLIST_FILE, Manifest, export_permit, fingerprints
+from omgim.storage.files import whole_folder
+from omgim.storage.run_info import EXPORT_FOLDER, RunInfo
+from omgim.translation.engines.ctranslate2_engine import CTranslate2Engine
+from omgim.translation.engines.engine import Search
+from omgim.translation.engines.generation_settings import GenerationSettings
+from omgim.translation.engines.manifest import SHORTLIST_FILE, Manifest, export_permit, fingerprints
 from omgim.translation.pipeline import Pipeline
 
 log = logging.getLogger(__name__)

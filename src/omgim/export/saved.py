@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
 from omgim.evaluation.scoring import read_test_set, spread
-from omgim.files import shipped
 from omgim.formats.options import ReadOptions
 from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
-from omgim.run_info import EXPORT_FOLDER, VALID_FILE, RunInfo
+from omgim.storage.files import shipped
+from omgim.storage.run_info import EXPORT_FOLDER, VALID_FILE, RunInfo
 from omgim.text.languages import primary_language
-from omgim.translation.engine import Search
-from omgim.translation.manifest import export_permit
+from omgim.translation.engines.engine import Search
+from omgim.translation.engines.manifest import export_permit
 from omgim.translation.pipeline import Pipeline
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def exporter(
     """Loads the model and translates the sentences once. The result takes a folder and a quantization."""
     from omgim.export.converting import Sample, export_model
     from omgim.models.loading import load_for
-    from omgim.translation.transformers_engine import TransformersEngine
+    from omgim.translation.engines.transformers_engine import TransformersEngine
 
     (loaded, tokenizer), search = load_for(folder, info), Search(num_beams=1)
     engine = TransformersEngine(loaded, tokenizer, info.source_prefix, info.knows_masks)

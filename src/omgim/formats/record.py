@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from omgim.errors import InputError
-from omgim.files import json_line, whole_file
-from omgim.formats.keyed import Key
+from omgim.formats.messages.keyed import Key
+from omgim.storage.files import json_line, whole_file
 
 FORMAT_VERSION = 1
 _COPIED = re.compile(r"\w+", re.ASCII)

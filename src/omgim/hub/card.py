@@ -13,7 +13,7 @@ from omgim.evaluation.scores import no_better_than_copying
 from omgim.evaluation.significance import describe_gain
 from omgim.models.locating import BASE_FOLDER, family_in, is_adapter, model_config
 from omgim.models.prompting import stated_languages
-from omgim.run_info import ADAPTER_FILE, CURVE_FILE, RUN_FILE, RunInfo, read_json_object
+from omgim.storage.run_info import ADAPTER_FILE, CURVE_FILE, RUN_FILE, RunInfo, read_json_object
 from omgim.text.languages import english_name, language_names, primary_language
 
 _CORPORA = {

@@ -6,11 +6,11 @@ import threading
 from pathlib import Path
 
 from omgim.errors import first_line
-from omgim.files import link_or_copy
 from omgim.hub.contents import is_pushed_name
 from omgim.hub.last_checkpoint import LAST_CHECKPOINT, is_resume_name, resume_files
 from omgim.hub.push import model_and_card
 from omgim.hub.repository import Repository
+from omgim.storage.files import link_or_copy
 
 log = logging.getLogger(__name__)
 

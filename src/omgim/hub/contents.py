@@ -8,8 +8,8 @@ from typing import Any
 
 from omgim.errors import InputError
 from omgim.models.locating import BASE_FOLDER, MODEL_PATTERNS, find_base, is_adapter, weight_files
-from omgim.run_info import ADAPTER_FILE, CURVE_FILE, EXPORT_FOLDER, RUN_FILE, RunInfo, read_json_object
-from omgim.translation.manifest import Manifest, fingerprints
+from omgim.storage.run_info import ADAPTER_FILE, CURVE_FILE, EXPORT_FOLDER, RUN_FILE, RunInfo, read_json_object
+from omgim.translation.engines.manifest import Manifest, fingerprints
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from omgim.errors import InputError
-from omgim.files import whole_file, whole_folder
 from omgim.hub.contents import Files, as_json, model_files
 from omgim.models.locating import MODEL_PATTERNS, download, is_hub_id, weight_files
-from omgim.run_info import RUN_FILE, UNFINISHED_FOLDER, checkpoints, read_json_object, read_versioned, whole_checkpoints
+from omgim.storage.files import whole_file, whole_folder
+from omgim.storage.run_info import (
+    RUN_FILE,
+    UNFINISHED_FOLDER,
+    checkpoints,
+    read_json_object,
+    read_versioned,
+    whole_checkpoints,
+)
 
 log = logging.getLogger(__name__)
 

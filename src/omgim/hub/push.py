@@ -8,14 +8,14 @@ from pathlib import Path
 
 from jinja2 import TemplateError
 
-from omgim.config import TrainConfig
 from omgim.errors import InputError, OmgimError
 from omgim.hub.card import write_card
 from omgim.hub.contents import Files, files_to_upload, is_pushed_name
 from omgim.hub.repository import CARD_FILE, HubFailure, Repository
 from omgim.models.locating import BASE_FOLDER, find_base, hub_id, is_adapter, locate
 from omgim.models.prompting import describe_model, stated_languages
-from omgim.run_info import ADAPTER_FILE, RUN_FILE, BaseReference, RunInfo, read_json_object
+from omgim.settings.config import TrainConfig
+from omgim.storage.run_info import ADAPTER_FILE, RUN_FILE, BaseReference, RunInfo, read_json_object
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from omgim.inspection.gap import measure_gap
 from omgim.inspection.mask import measure_mask
 from omgim.inspection.subject import Subject
 from omgim.inspection.trace import trace
-from omgim.receipts import Output
+from omgim.storage.receipts import Output
 
 _MEASURES: dict[str, Any] = {"trace": trace, "mask": measure_mask, "attention": measure_attention, "gap": measure_gap}
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from omgim.inspection.attention import last_layer_maps
 from omgim.inspection.labels import labels, printable
-from omgim.receipts import Output
+from omgim.storage.receipts import Output
 
 log = logging.getLogger(__name__)
 

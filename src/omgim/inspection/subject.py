@@ -12,10 +12,10 @@ from transformers import LogitsProcessor, LogitsProcessorList
 from omgim.errors import InputError
 from omgim.models.loading import choose_device, load_for
 from omgim.models.tagging import shift_right
-from omgim.run_info import RunInfo
+from omgim.storage.run_info import RunInfo
 from omgim.text.normalize import normalize
-from omgim.translation.engine import Search
-from omgim.translation.transformers_engine import TransformersEngine
+from omgim.translation.engines.engine import Search
+from omgim.translation.engines.transformers_engine import TransformersEngine
 
 Ids = list[int]
 Script = Mapping[int, int]  # from a step, counted from 1, to the token that must be chosen there

@@ -17,7 +17,7 @@ from omgim.models.locating import family_in, find_base, is_adapter, model_config
 from omgim.models.own_code import edited_code, import_code
 from omgim.models.tagging import set_languages
 from omgim.models.vocabulary import fit_embeddings
-from omgim.run_info import TOKENIZER_FILES, RunInfo
+from omgim.storage.run_info import TOKENIZER_FILES, RunInfo
 
 
 def load_tokenizer(folder: Path) -> PreTrainedTokenizerBase:

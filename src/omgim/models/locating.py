@@ -8,7 +8,14 @@ from pathlib import Path
 
 from omgim.errors import InputError, OmgimError, first_line
 from omgim.models.families import BY_MODEL_TYPE, Family
-from omgim.run_info import ADAPTER_FILE, EXPORT_FOLDER, MODEL_FILES, RunInfo, read_json_object, whole_checkpoints
+from omgim.storage.run_info import (
+    ADAPTER_FILE,
+    EXPORT_FOLDER,
+    MODEL_FILES,
+    RunInfo,
+    read_json_object,
+    whole_checkpoints,
+)
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 from omgim.errors import InputError
-from omgim.files import whole_folder
 from omgim.models.locating import is_adapter, locate
-from omgim.ownership import Permit
-from omgim.run_info import AID_FILES, RUN_FILE, VALID_FILE
+from omgim.storage.files import whole_folder
+from omgim.storage.ownership import Permit
+from omgim.storage.run_info import AID_FILES, RUN_FILE, VALID_FILE
 
 
 def merge(adapter: str, output_dir: Path, revision: str | None = None, trust_remote_code: bool = False) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from omgim.errors import InputError
 from omgim.models.locating import family_in, model_config
-from omgim.run_info import RunInfo, read_json_object
+from omgim.storage.run_info import RunInfo, read_json_object
 from omgim.text.language_tags import closest_tag
 from omgim.text.languages import english_name, language_names, primary_language, script_letters
 

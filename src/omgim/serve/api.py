@@ -13,7 +13,7 @@ from omgim.serve.guard import has_key
 from omgim.serve.languages import Languages
 from omgim.serve.service import Query, Service
 from omgim.serve.suggestions import Suggestions
-from omgim.translation.flags import UNTRANSLATED
+from omgim.translation.quality.flags import UNTRANSLATED
 
 MOST_ALTERNATIVES = 9
 _WEBLATE_PROBE = (["test"], "en", "de")  # it adds no service that refuses this

@@ -14,10 +14,10 @@ from omgim.documents.drafter import BatchDrafter
 from omgim.documents.drafts import Draft, apply_edits
 from omgim.documents.interface_text import draft_message
 from omgim.errors import OmgimError
-from omgim.formats.icu import is_icu
+from omgim.formats.messages.icu import is_icu
 from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.memory.exact import Memory
-from omgim.translation.engine import SearchKeywords
+from omgim.translation.engines.engine import SearchKeywords
 from omgim.translation.translator import Translator
 
 MOST_WAITING_REQUESTS = 256

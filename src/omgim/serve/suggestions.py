@@ -7,9 +7,9 @@ from pathlib import Path
 
 from omgim.documents.reviewing.corrections import check_correction
 from omgim.errors import InputError
-from omgim.files import check_output, json_line
-from omgim.ownership import Permit
 from omgim.serve.service import OverloadedError, Service
+from omgim.storage.files import check_output, json_line
+from omgim.storage.ownership import Permit
 
 log = logging.getLogger(__name__)
 

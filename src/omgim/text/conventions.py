@@ -7,7 +7,7 @@ from random import Random
 
 import regex
 
-from omgim.run_info import StoredConventions
+from omgim.storage.run_info import StoredConventions
 from omgim.text.span import Span, blanked, united
 from omgim.text.spans import find_spans
 from omgim.text.user_patterns import checked, find_matches

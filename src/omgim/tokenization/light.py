@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from omgim.run_info import read_json_object
+from omgim.storage.run_info import read_json_object
 
 # What transformers closes up under `clean_up_tokenization_spaces`.
 _LOOSE_SPACE = re.compile(r" (?=[.?!,]|n't|'(?:m|s|ve|re))| (') ")

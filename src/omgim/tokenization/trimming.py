@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from omgim.errors import InputError
-from omgim.files import write_json
-from omgim.run_info import read_json_object
+from omgim.storage.files import write_json
+from omgim.storage.run_info import read_json_object
 from omgim.text.languages import script_letters
 from omgim.text.normalize import has_letters
 

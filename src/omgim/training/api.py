@@ -9,11 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from omgim.config import TrainConfig
 from omgim.errors import InputError
-from omgim.files import json_line
-from omgim.recipes import load_config
-from omgim.run_info import Scores
+from omgim.settings.config import TrainConfig
+from omgim.settings.recipes import load_config
+from omgim.storage.files import json_line
+from omgim.storage.run_info import Scores
 
 _CORPORA = ("train", "background", "valid", "test", "general_test")
 

@@ -10,14 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from omgim.config import SHAPE_KEYS, TrainConfig
 from omgim.corpus.reading import TextPair, iter_pairs
 from omgim.errors import InputError, OmgimError
-from omgim.files import write_json
 from omgim.models.locating import weights_fingerprint
-from omgim.ownership import Permit
-from omgim.recipes import load_config
-from omgim.run_info import FORMAT_VERSION, RunInfo, checkpoints, is_stored_by_omgim, read_versioned
+from omgim.settings.config import SHAPE_KEYS, TrainConfig
+from omgim.settings.recipes import load_config
+from omgim.storage.files import write_json
+from omgim.storage.ownership import Permit
+from omgim.storage.run_info import FORMAT_VERSION, RunInfo, checkpoints, is_stored_by_omgim, read_versioned
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ import torch
 from transformers import Seq2SeqTrainingArguments
 from transformers.integrations import get_available_reporting_integrations
 
-from omgim.config import TrainConfig
 from omgim.errors import InputError
+from omgim.settings.config import TrainConfig
 
 _UNTIL_STOPPED = 10**9
 

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from omgim.config import TrainConfig
 from omgim.errors import InputError
-from omgim.files import whole_folder
 from omgim.models.loading import load_adapter, load_model, load_tokenizer
 from omgim.models.locating import find_base, is_adapter, locate, weight_files, weights_fingerprint
 from omgim.models.prompting import other_language, source_prefix_for, stated_languages
 from omgim.models.saving import save_model
 from omgim.models.tagging import set_languages
 from omgim.models.vocabulary import keep_rows
-from omgim.ownership import Permit
-from omgim.run_info import BASE_RUN_FOLDER, BaseReference, RunInfo
+from omgim.settings.config import TrainConfig
+from omgim.storage.files import whole_folder
+from omgim.storage.ownership import Permit
+from omgim.storage.run_info import BASE_RUN_FOLDER, BaseReference, RunInfo
 from omgim.tokenization.trimming import trim_tokenizer
 from omgim.training.data import TrainingData
 from omgim.training.distributed import on_main_process
-from omgim.training.own_files import run_files
+from omgim.training.folder.own_files import run_files
 
 log = logging.getLogger(__name__)
 

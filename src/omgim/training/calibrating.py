@@ -12,11 +12,11 @@ from omgim.errors import InputError
 from omgim.evaluation.calibration import FEWEST_PAIRS, MOST_PAIRS, calibrate
 from omgim.evaluation.scoring import read_test_set, spread
 from omgim.formats.options import ReadOptions
-from omgim.run_info import VALID_FILE, RunInfo, Scores
+from omgim.storage.run_info import VALID_FILE, RunInfo, Scores
 from omgim.translation.aids import Aids
-from omgim.translation.backends import EngineChoice, open_engine
-from omgim.translation.engine import Search
-from omgim.translation.quality import calibration_folder
+from omgim.translation.engines.backends import EngineChoice, open_engine
+from omgim.translation.engines.engine import Search
+from omgim.translation.quality.estimate import calibration_folder
 
 
 def calibrate_model(

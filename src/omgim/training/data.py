@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from datasets import Dataset
 
-from omgim.config import TrainConfig
 from omgim.corpus.cleaning import clean
 from omgim.corpus.provenance import read_sources
 from omgim.corpus.reading import TextPair
@@ -18,10 +17,11 @@ from omgim.corpus.splits import count_overlap, hold_out
 from omgim.corpus.store import Corpus, fingerprint, iter_rows, read_corpus
 from omgim.errors import InputError
 from omgim.evaluation.scoring import scorable
-from omgim.files import json_line, shipped
-from omgim.run_info import CorpusSummary
-from omgim.training.own_files import DROPPED_FILE
-from omgim.training.run_folder import RunFolder
+from omgim.settings.config import TrainConfig
+from omgim.storage.files import json_line, shipped
+from omgim.storage.run_info import CorpusSummary
+from omgim.training.folder.own_files import DROPPED_FILE
+from omgim.training.folder.run_folder import RunFolder
 
 log = logging.getLogger(__name__)
 

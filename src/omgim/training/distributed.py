@@ -9,8 +9,8 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 from torch import distributed
 
-from omgim.config import LOCAL_KEYS, TrainConfig
 from omgim.errors import InputError, OmgimError
+from omgim.settings.config import LOCAL_KEYS, TrainConfig
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from omgim.config import LONGEST_SIDE, TrainConfig
 from omgim.corpus.reading import TextPair
 from omgim.models.measuring import MAX_POSITIONS, position_limit
+from omgim.settings.config import LONGEST_SIDE, TrainConfig
 
 _PAIRS_AT_ONCE = 2048
 Masker = Callable[[str, str], TextPair | None]

@@ -9,24 +9,24 @@ from pathlib import Path
 
 from transformers import Seq2SeqTrainingArguments, TrainerCallback
 
-from omgim.config import TrainConfig
 from omgim.errors import InputError, OmgimError
 from omgim.hub.last_checkpoint import restore_checkpoint
-from omgim.run_info import RunInfo
+from omgim.settings.config import TrainConfig
+from omgim.storage.run_info import RunInfo
 from omgim.training.arguments import trainer_arguments, with_launcher_settings
 from omgim.training.base import Base, inputs_of, open_base, trimmed, with_languages
 from omgim.training.data import TrainingData, missing_background, prepare_background, prepare_data
 from omgim.training.distributed import first_settings, leave_group, on_main_process, require_shared
+from omgim.training.folder.results import Outcome, conclude
+from omgim.training.folder.run_folder import RunFolder
+from omgim.training.loop.progress import announcement, progress_bar
+from omgim.training.loop.trainer import Trainer
 from omgim.training.peers import watched_peers
 from omgim.training.phases import job_fingerprint, split_job
 from omgim.training.planning import too_few_updates
 from omgim.training.process import release_freed_memory
-from omgim.training.progress import announcement, progress_bar
 from omgim.training.replay import with_background
-from omgim.training.results import Outcome, conclude
 from omgim.training.run import TrainingRun, prepare_run
-from omgim.training.run_folder import RunFolder
-from omgim.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
 

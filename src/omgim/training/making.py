@@ -9,12 +9,12 @@ from typing import Any
 
 from omgim.alignment.lexicon import Lexicon
 from omgim.alignment.terms import learn_terms
-from omgim.config import TrainConfig
 from omgim.models.adapting import add_embedding_rows, add_lora, set_dropout
 from omgim.models.building import Shape, build_model
 from omgim.models.loading import load_tokenizer
 from omgim.models.new_rows import speed_up_new_rows
 from omgim.models.starting import start_from_contexts, start_from_frequencies, start_from_lexicon
+from omgim.settings.config import TrainConfig
 from omgim.text.conventions import Conventions, learn_conventions
 from omgim.text.masking import mask_pair
 from omgim.tokenization.extending import MOST_UNWRITABLE, extend_tokenizer, unwritable_share

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from omgim.config import LENGTH_KEYS, SETTINGS, SHAPE_KEYS, TrainConfig
-from omgim.run_info import BASE_RUN_FOLDER
+from omgim.settings.config import LENGTH_KEYS, SETTINGS, SHAPE_KEYS, TrainConfig
+from omgim.storage.run_info import BASE_RUN_FOLDER
 
 DEFAULT_MINUTES = 15
 _PROJECT_SHARE = 2 / 15  # of the whole length

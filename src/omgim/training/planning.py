@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from omgim.config import TrainConfig
+from omgim.settings.config import TrainConfig
 
 # Width, encoder layers, decoder layers. Decoders are shallow because generation waits for them at every token.
 _SIZES = ((128, 3, 1), (128, 4, 2), (160, 4, 2), (192, 4, 2), (256, 4, 2), (384, 6, 2), (512, 6, 3))

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from omgim.alignment.terms import keeps_to, learn_terms
 from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
-from omgim.run_info import BACKGROUND_FILE, RunInfo
+from omgim.storage.run_info import BACKGROUND_FILE, RunInfo
 from omgim.training.data import TrainingData
 
 log = logging.getLogger(__name__)

@@ -13,7 +13,6 @@ from transformers import set_seed
 
 from omgim.alignment.lexicon import MOST_MEETINGS, learn_lexicon
 from omgim.alignment.seen import learn_words
-from omgim.config import LOCAL_KEYS, SETTINGS, TrainConfig
 from omgim.corpus.reading import TextPair
 from omgim.corpus.store import iter_rows
 from omgim.errors import InputError
@@ -24,19 +23,20 @@ from omgim.models.families import family_of
 from omgim.models.loading import load_tokenizer
 from omgim.models.locating import weights_fingerprint
 from omgim.models.own_code import code_fingerprint
-from omgim.run_info import RunInfo
+from omgim.settings.config import LOCAL_KEYS, SETTINGS, TrainConfig
+from omgim.storage.run_info import RunInfo
 from omgim.text.conventions import Conventions
 from omgim.training import making
 from omgim.training.base import Base, base_reference
-from omgim.training.batching import Batches
 from omgim.training.data import TrainingData
 from omgim.training.distributed import on_main_process, require_same, with_own_paths
 from omgim.training.examples import Examples, encode_pairs, longest_sides
-from omgim.training.forward import TeacherForcing
-from omgim.training.kernels import has_fast_bf16
+from omgim.training.folder.run_folder import TOKENIZER_FOLDER, RunFolder
+from omgim.training.loop.batching import Batches
+from omgim.training.loop.forward import TeacherForcing
+from omgim.training.loop.kernels import has_fast_bf16
 from omgim.training.planning import Machine, Plan, Workload, make_plan
 from omgim.training.replay import project_repeats
-from omgim.training.run_folder import TOKENIZER_FOLDER, RunFolder
 from omgim.translation.aids import Aids
 
 log = logging.getLogger(__name__)

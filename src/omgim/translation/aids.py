@@ -6,11 +6,11 @@ from pathlib import Path
 
 from omgim.alignment.lexicon import Lexicon
 from omgim.alignment.seen import SeenWords
-from omgim.run_info import QUALITY_FILE, RunInfo
-from omgim.translation.engine import Engine
-from omgim.translation.evidence import Examiner
+from omgim.storage.run_info import QUALITY_FILE, RunInfo
+from omgim.translation.engines.engine import Engine
 from omgim.translation.pipeline import Chosen, Translation
-from omgim.translation.quality import Estimate, calibration_folder
+from omgim.translation.quality.estimate import Estimate, calibration_folder
+from omgim.translation.quality.evidence import Examiner
 from omgim.translation.reranking import Reranker
 
 

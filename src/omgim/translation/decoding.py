@@ -9,9 +9,9 @@ from omgim.text.masks import FAMILY_SIZES
 from omgim.text.protection import Protected
 from omgim.text.repair import fill_empty_pairs, is_intact
 from omgim.text.sentences import LINE_BREAKS
-from omgim.translation import flags
-from omgim.translation.engine import Engine, Hypothesis, Search
+from omgim.translation.engines.engine import Engine, Hypothesis, Search
 from omgim.translation.input_forms import MASKED, RAW, STAND_INS, InputForm
+from omgim.translation.quality import flags
 
 _RETRY_BEAMS = 8
 _FEWEST_MASKS = min(FAMILY_SIZES.values())

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import TYPE_CHECKING, Literal, TypeGuard
 
-from omgim.run_info import StoredConventions
+from omgim.storage.run_info import StoredConventions
 from omgim.text.accelerators import sure_marker, take_accelerator, with_accelerator
 from omgim.text.conventions import Conventions
 from omgim.text.glossary import Glossary
@@ -19,10 +19,10 @@ from omgim.text.repair import repair
 from omgim.text.restoration import Markup, markup_of, restore
 from omgim.text.segments import Segment, halve, segment
 from omgim.text.user_patterns import find_matches
-from omgim.translation import flags
 from omgim.translation.casing import cased_like, is_unusual, ordinary_forms
 from omgim.translation.decoding import Candidate, Decoder
-from omgim.translation.engine import Engine, Search
+from omgim.translation.engines.engine import Engine, Search
+from omgim.translation.quality import flags
 from omgim.translation.verbatim import Verbatim, lacks_any, with_masks_for
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from omgim.alignment.lexicon import Lexicon
-from omgim.translation.engine import Engine, Hypothesis, Search
+from omgim.translation.engines.engine import Engine, Hypothesis, Search
 
 _WEIGHT = 0.35  # of coverage, beside the mean log-probability
 _FLOOR = 0.001

@@ -14,8 +14,8 @@ from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
 from omgim.text.restoration import Markup
 from omgim.translation.aids import Aids, Judge
-from omgim.translation.backends import open_engine
-from omgim.translation.engine import Search
+from omgim.translation.engines.backends import open_engine
+from omgim.translation.engines.engine import Search
 from omgim.translation.glossaries import GlossarySource, load_glossary
 from omgim.translation.pipeline import Pipeline, Translation
 from omgim.translation.recalling import translate_with_memory

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from omgim.files import shipped
+from omgim.storage.files import shipped
 
 FILES = ("locales/en.json", "locales/ko.json")
 

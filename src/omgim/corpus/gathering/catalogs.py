@@ -10,8 +10,8 @@ from omgim.corpus.gathering.archives import File
 from omgim.corpus.gathering.locales import Locale, parse_locale
 from omgim.corpus.reading import TextPair
 from omgim.errors import first_line
-from omgim.formats import mo, po
-from omgim.formats.language_packs import READERS, Texts
+from omgim.formats.catalogs import mo, po
+from omgim.formats.messages.language_packs import READERS, Texts
 from omgim.formats.options import ReadOptions
 
 log = logging.getLogger(__name__)

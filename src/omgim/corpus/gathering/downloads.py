@@ -11,8 +11,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from omgim.errors import OmgimError
-from omgim.files import whole_folder
-from omgim.ownership import Permit
+from omgim.storage.files import whole_folder
+from omgim.storage.ownership import Permit
 
 
 class SourceError(OmgimError):

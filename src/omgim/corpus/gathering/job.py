@@ -20,10 +20,10 @@ from omgim.corpus.gathering.source_list import LANGUAGE_SLOT, DebianPackage, Sou
 from omgim.corpus.report import counted
 from omgim.corpus.writing import check_outputs, write_pairs
 from omgim.errors import InputError, OmgimError
-from omgim.files import whole_file
 from omgim.formats.options import ReadOptions
-from omgim.ownership import OVERWRITE_REMEDY, Permit
-from omgim.run_info import CorpusSource
+from omgim.storage.files import whole_file
+from omgim.storage.ownership import OVERWRITE_REMEDY, Permit
+from omgim.storage.run_info import CorpusSource
 from omgim.text.languages import primary_language
 
 log = logging.getLogger(__name__)

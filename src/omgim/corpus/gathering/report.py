@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from omgim.corpus.report import counted
-from omgim.run_info import CorpusSource
+from omgim.storage.run_info import CorpusSource
 
 
 @dataclass

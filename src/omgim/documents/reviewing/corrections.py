@@ -7,7 +7,7 @@ import regex
 
 from omgim.documents.directives import DIRECTIVE, arguments_of, positional
 from omgim.errors import InputError
-from omgim.formats import icu
+from omgim.formats.messages import icu
 from omgim.text.dialects import pattern_for
 from omgim.text.spans import find_spans
 from omgim.text.user_patterns import find_matches

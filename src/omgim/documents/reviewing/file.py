@@ -10,8 +10,8 @@ from omgim.documents.updating.job import OpenFile
 from omgim.documents.updating.keyed import KeyedUpdate
 from omgim.documents.updating.page import PageUpdate
 from omgim.errors import InputError
-from omgim.files import whole_file
 from omgim.formats.record import Entry, record_path, replacing_record
+from omgim.storage.files import whole_file
 
 
 class ChangedOnDiskError(InputError):
@@ -62,7 +62,7 @@ def _pending(file: OpenFile, language: str) -> list[Pending]:
         return list(keyed.pending(update.translation, document.format, file.recorded))
     if isinstance(update, PageUpdate):
         return list(page.pending(update.translation, document, file.recorded))
-    return list(po.pending(document, language) if document.format.module == "po" else xliff.pending(document))
+    return list(po.pending(document, language) if document.format.module == "catalogs.po" else xliff.pending(document))
 
 
 def _content(path: Path) -> bytes | None:

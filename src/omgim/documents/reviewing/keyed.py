@@ -9,9 +9,9 @@ from omgim.documents.layout import Layout
 from omgim.documents.notes import read_doubts
 from omgim.documents.quoting import Quoter
 from omgim.documents.reviewing.pending import Approval, Pending
-from omgim.formats.keyed import Key, Node
-from omgim.formats.matching import Match
-from omgim.formats.plurals import CATEGORIES
+from omgim.formats.messages.keyed import Key, Node
+from omgim.formats.messages.matching import Match
+from omgim.formats.messages.plurals import CATEGORIES
 from omgim.formats.record import Entry, digest
 from omgim.formats.registry import Format
 
@@ -28,7 +28,7 @@ def pending(translation: KeyedTranslation, format: Format, recorded: Sequence[En
     def approve(match: Match, node: Node, texts: Sequence[str]) -> Approval:
         (text,), edits = texts, [Edit(*node.mark, format.parser.APPROVED_MARK)] if node.mark else []
         if text != node.text:
-            file, like = (target, node) if format.module == "rails" else (source, match.source)
+            file, like = (target, node) if format.module == "messages.rails" else (source, match.source)
             edits.append(Edit(*node.value, quote(text, file.text[slice(*like.value)])))
         # After a merge a key may have several entries, and one takes their place.
         entries: dict[int, Entry | None] = dict.fromkeys(own := places.get(match.key, []))

@@ -10,7 +10,7 @@ from omgim.documents.notes import read_doubts
 from omgim.documents.po import PRINTF_FLAGS, form_sources, line_end, msgstr_lines, with_outer_newlines
 from omgim.documents.po_revisions import OWN_NOTE, earlier_forms
 from omgim.documents.reviewing.pending import Approval, Pending
-from omgim.formats.po import Entry, parse, previous_entry
+from omgim.formats.catalogs.po import Entry, parse, previous_entry
 
 _REVIEW_LINE = re.compile(r"^[ \t]*(?:#\||# omgim: |#,(?: *fuzzy *,?)+(?![^\r\n]))[^\r\n]*(?:\r\n?|\n)", re.MULTILINE)
 _FUZZY = re.compile(r"^([ \t]*#(?:,[^\r\n]*?)?), *fuzzy\b", re.MULTILINE)

@@ -11,7 +11,7 @@ from omgim.documents.notes import read_doubts
 from omgim.documents.reviewing.pending import Approval, Pending
 from omgim.documents.xliff_tags import Tags, escape_text
 from omgim.errors import InputError
-from omgim.formats.xliff import Element, Segment, plain_text, segments
+from omgim.formats.catalogs.xliff import Element, Segment, plain_text, segments
 
 _WAS = re.compile(rb"<!-- omgim: was: (.*?) \xe2\x86\x92 (.*) -->\s*", re.DOTALL)
 

@@ -12,7 +12,7 @@ from omgim.documents.drafts import Drafter, apply_edits, with_lines
 from omgim.documents.updating.merging import MERGERS
 from omgim.documents.updating.update import Change, Updated
 from omgim.errors import InputError
-from omgim.formats.keyed import NoMessagesError
+from omgim.formats.messages.keyed import NoMessagesError
 from omgim.formats.options import ReadOptions
 from omgim.formats.record import Entry
 from omgim.text.languages import primary_language
@@ -25,7 +25,7 @@ class CatalogUpdate:
         self._existing = self._document = target or source
         self._options = ReadOptions(*languages, encoding=self._existing.encoding)
         self._is_merged = False
-        for document in dict.fromkeys((source, self._existing)) if source.format.module == "po" else ():
+        for document in dict.fromkeys((source, self._existing)) if source.format.module == "catalogs.po" else ():
             _check_catalog(document, languages[1] if document == self._existing else None)
         if target and target.text != source.text:
             merged = MERGERS[source.format.module](source, target)
@@ -38,7 +38,7 @@ class CatalogUpdate:
     def apply(self, drafter: Drafter) -> Updated:
         document = self._document
         drafter.markup = document.format.markup
-        write = partial(po.edits, revises=True) if document.format.module == "po" else document.writer.edits
+        write = partial(po.edits, revises=True) if document.format.module == "catalogs.po" else document.writer.edits
         edits = list(write(document.text, document.name, document.format, drafter))
         changes = [
             Change("stale" if edit.is_stale else "missing", line, draft.source, draft)

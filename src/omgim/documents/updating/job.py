@@ -18,11 +18,11 @@ from omgim.documents.updating.page import PageUpdate
 from omgim.documents.updating.planning import with_target_name
 from omgim.documents.updating.update import Change, Update
 from omgim.errors import InputError
-from omgim.files import whole_file
-from omgim.formats.keyed import NoMessagesError
+from omgim.formats.messages.keyed import NoMessagesError
 from omgim.formats.options import ReadOptions
 from omgim.formats.record import Entry, read_record, replacing_record
 from omgim.memory.exact import Memory
+from omgim.storage.files import whole_file
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from dataclasses import astuple
 from pathlib import Path
 
 from omgim.documents.drafter import TranslateTexts
-from omgim.files import json_line
-from omgim.ownership import Permit
+from omgim.storage.files import json_line
+from omgim.storage.ownership import Permit
 from omgim.text.restoration import Markup
 from omgim.translation.pipeline import Translation
 

@@ -14,8 +14,8 @@ from omgim.documents.messages import MessageWriter
 from omgim.documents.notes import doubts
 from omgim.documents.updating.update import Change, Updated
 from omgim.errors import InputError
-from omgim.formats.keyed import Key, KeyedFile, Node, NoMessagesError
-from omgim.formats.matching import Matcher
+from omgim.formats.messages.keyed import Key, KeyedFile, Node, NoMessagesError
+from omgim.formats.messages.matching import Matcher
 from omgim.formats.record import Entry, digest
 from omgim.text.languages import closeness
 

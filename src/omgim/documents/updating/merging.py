@@ -7,7 +7,7 @@ from collections.abc import Callable
 from omgim.documents.document import Document
 from omgim.documents.drafts import Edit, apply_edits
 from omgim.errors import InputError
-from omgim.formats import po, xliff
+from omgim.formats.catalogs import po, xliff
 
 _OBSOLETE_ENTRY = re.compile(
     r"^(?:#~ ?msgctxt.*\n(?:#~ ?\".*\n)*)?#~ ?msgid\b.*\n(?:#~ ?(?:\"|msgid_plural|msgstr).*(?:\n|\Z))+", re.MULTILINE
@@ -83,4 +83,4 @@ def _texts(elements: list[xliff.Element | None]) -> str:
     return " ".join(word for element in elements if element for word in xliff.plain_text(element).split())
 
 
-MERGERS: dict[str, Callable[[Document, Document], str]] = {"po": _merge_po, "xliff": _merge_xliff}
+MERGERS: dict[str, Callable[[Document, Document], str]] = {"catalogs.po": _merge_po, "catalogs.xliff": _merge_xliff}

@@ -16,7 +16,7 @@ from omgim.documents.pages import passage_edits
 from omgim.documents.revisions import draft_revision
 from omgim.documents.updating.own_code import LINE_END, OwnCode
 from omgim.documents.updating.update import Change, Updated
-from omgim.formats.pages import Passage
+from omgim.formats.pages.passages import Passage
 from omgim.formats.record import Entry, current_entry, digest
 from omgim.text.sequences import equal_places, similarity
 

@@ -7,8 +7,8 @@ from omgim.documents.document import document_format
 from omgim.documents.jobs import plan_jobs
 from omgim.documents.outputs import Job
 from omgim.errors import InputError
-from omgim.files import check_output
-from omgim.ownership import Permit
+from omgim.storage.files import check_output
+from omgim.storage.ownership import Permit
 from omgim.text.languages import closeness, english_name
 from omgim.text.locale_names import locale_in_name, locale_in_path
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from omgim.errors import InputError
-from omgim.run_info import read_json_object
+from omgim.storage.run_info import read_json_object
 from omgim.text.language_tags import closest_tag
 from omgim.text.languages import english_name
 

@@ -1,0 +1,1 @@
+"""Files that hold each source beside its translation."""

@@ -1,0 +1,1 @@
+"""Files of one language, with messages under keys."""

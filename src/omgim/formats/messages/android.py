@@ -1,0 +1,157 @@
+"""Android's string resources. expat gives the positions, and the text is read as aapt reads it."""
+
+import html
+from collections.abc import Iterator
+from typing import NoReturn
+from xml.parsers import expat
+
+import regex
+
+from omgim.errors import InputError
+from omgim.formats.messages.keyed import KeyedFile, Kind, Node, NoMessagesError
+from omgim.text.directives import PRINTF
+
+_TAG = r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>"""
+_START_TAG = regex.compile(_TAG)
+_MARKUP = regex.compile(
+    rf"<!--.*?-->|<!\[CDATA\[(?P<data>.*?)\]\]>|<xliff:g\b[^<>]*>(?P<field>{PRINTF})</xliff:g>"
+    rf"|(?P<tag><xliff:g\b[^<>]*(?<!/)>.*?</xliff:g>|{_TAG}|&(?!(?:amp|lt|gt|quot|apos);)[\w.-]+;)"
+    r"|(?P<text>(?:[^<&]++|&(?:#\w+|amp|lt|gt|quot|apos);)++)",
+    regex.DOTALL,
+)
+_SIGN = regex.compile(r'\\u(?P<code>[0-9a-fA-F]{4})|\\(?P<escaped>.)|"|(?P<space>[ \t\r\n]+)', regex.DOTALL)
+_REFERENCE = regex.compile(r"\s*[@?]\S*\s*", regex.ASCII)
+_PADDING = regex.compile(r"^\s*(<!\[CDATA\[)?\s*|(?<![\s\\])\s*+(\]\]>)?\s*+\Z", regex.ASCII)
+_NAMESPACE = regex.compile(r"""\bxmlns:([\w.-]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
+_QUANTITY = regex.compile(r"""\bquantity\s*=\s*["'](\w+)""")
+_KINDS: dict[str, Kind] = {"string": "message", "plurals": "group", "string-array": "list"}
+_ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t", "@": "\\@", "?": "\\?"}
+_NEEDS_ESCAPE = regex.compile("""[\\\\'"\x00-\x1f\xa0\ufffe\uffff]|^[@? ]| \\Z|(?<= ) """)
+
+
+def parse(text: str, name: str) -> KeyedFile:
+    reader = _Reader(KeyedFile(name, text))
+    try:
+        reader.parser.Parse(reader.data, True)
+    except expat.ExpatError as error:
+        problem = expat.ErrorString(error.code)
+        raise InputError(f"{name}, line {error.lineno}: not well-formed XML ({problem}). Repair it there.") from None
+    return reader.file
+
+
+class _Reader:
+    def __init__(self, file: KeyedFile) -> None:
+        self.file, self.data = file, file.text.encode()
+        self._open: list[Node | None] = []  # None for the markup inside a resource
+        self._bytes = self._characters = 0
+        self.parser = expat.ParserCreate("utf-8")
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
+        self.parser.DefaultHandler = lambda _: None  # with this, expat expands no entity
+        self.parser.ExternalEntityRefHandler = lambda *_: 1
+
+    def _position(self) -> int:
+        """expat counts bytes."""
+        self._characters += len(self.data[self._bytes : self.parser.CurrentByteIndex].decode())
+        self._bytes = self.parser.CurrentByteIndex
+        return self._characters
+
+    def _tag_end(self, start: int) -> int:
+        tag = _START_TAG.match(self.file.text, start)
+        assert tag  # the parser has seen one here
+        return tag.end()
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        start, parent = self._position(), self._open[-1] if self._open else None
+        inside = self._tag_end(start)
+        node = Node("", "message", start, inside, value=(inside, inside))
+        if not self._open:
+            node.kind, self.file.root = "group", node
+            if tag != "resources":
+                self._refuse(tag)
+        elif parent is self.file.root:
+            node.name = "/".join(filter(None, (tag, attributes.get("name", str(start)), attributes.get("product"))))
+            node.kind = _KINDS.get(tag, "private") if attributes.get("translatable") != "false" else "private"
+            node.is_plural = tag == "plurals"
+        elif parent and parent.kind in ("group", "list") and tag == "item":
+            quantity = _QUANTITY.search(self.file.text, start, inside)
+            node.name, node.label = (quantity[1], quantity.span(1)) if quantity else (str(len(parent.children)), (0, 0))
+        else:
+            self._open.append(None)
+            return
+        if parent:
+            self.file.add(parent, node)
+        self._open.append(node)
+
+    def _end(self, _: str) -> None:
+        close, text = self._position(), self.file.text
+        if (node := self._open.pop()) and not text.endswith("/>", 0, node.end):
+            node.value, node.end = (node.end, close), self._tag_end(close)
+            if node.kind == "message" and _REFERENCE.fullmatch(text, *node.value):
+                node.kind = "private" if len(self._open) == 1 else "setting"
+            elif node.kind == "message":
+                node.text = "".join(_read(text[slice(*node.value)]))
+            elif node.kind == "list" and not any(node.messages()):
+                node.kind = "private"
+
+    def _refuse(self, tag: str) -> NoReturn:
+        raise NoMessagesError(
+            f"{self.file.name}: starts with <{tag}>, but of .xml files only Android's <resources> are read. "
+            "If it is TMX or XLIFF, end its name in .tmx or .xlf."
+        )
+
+
+def _read(written: str) -> Iterator[str]:
+    """Tags stay in the text. Outside double quotes, any run of white space is one space."""
+    is_quoted = False
+
+    def read_sign(sign: regex.Match[str]) -> str:
+        nonlocal is_quoted
+        if sign["space"]:
+            return sign[0] if is_quoted else " "
+        is_quoted ^= sign[0] == '"'
+        escaped = sign["escaped"] or ""
+        return chr(int(sign["code"], 16)) if sign["code"] else {"n": "\n", "t": "\t"}.get(escaped, escaped)
+
+    for part in _MARKUP.finditer(_PADDING.sub(r"\1\2", written)):
+        words = _SIGN.sub(read_sign, part["data"] or html.unescape(part["text"] or ""))
+        yield part["field"] or part["tag"] or words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def quote(message: str, like: str) -> str:
+    """What was markup in `like` is markup again. Any other `<` is text."""
+    if like.lstrip().startswith("<![CDATA[") and "]]>" not in message:
+        return f"<![CDATA[{_escape(message)}]]>"
+    markup = {part["field"] or part["tag"]: part[0] for part in _MARKUP.finditer(like) if part["field"] or part["tag"]}
+    if not markup:
+        return html.escape(_escape(message), quote=False)
+    pieces = regex.split(f"({'|'.join(map(regex.escape, sorted(markup, key=len, reverse=True)))})", f"x{message}x")
+    is_nested = _is_nested([piece for piece in pieces[1::2] if piece.startswith("<")])
+    # Padding keeps the spaces beside markup from being escaped like those at the ends of the message.
+    texts = [html.escape(_escape(f"x{piece}x")[1:-1], quote=False) for piece in pieces[::2]]
+    tags = [markup[piece] if is_nested or not piece.startswith("<") else "" for piece in pieces[1::2]]
+    written = "".join(text + tag for text, tag in zip(texts, [*tags, ""], strict=True))[1:-1]
+    return regex.sub(r"^[@? ]| \Z", lambda sign: _escape(sign[0]), written)
+
+
+def lacking_namespaces(source: KeyedFile, target: KeyedFile, added: list[str]) -> tuple[int, str]:
+    """The declarations that new entries need in the target's `<resources>`, and their place. aapt insists on them."""
+    wanted, present = (
+        {found[1]: found[0] for found in _NAMESPACE.finditer(file.text, file.root.start, file.root.value[0])}
+        for file in (source, target)
+    )
+    if target.root.value[1] == target.root.end:  # `<resources/>` gives way to the source's tag
+        return 0, ""
+    lacking = (wanted[name] for name in wanted if name not in present and any(f"{name}:" in text for text in added))
+    return target.root.value[0] - 1, "".join(f" {declaration}" for declaration in lacking)
+
+
+def _escape(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda sign: _ESCAPES.get(sign[0]) or f"\\u{ord(sign[0]):04X}", text)
+
+
+def _is_nested(tags: list[str]) -> bool:
+    try:
+        expat.ParserCreate().Parse(regex.sub(r"&[\w.-]+;", "", f"<a>{''.join(tags)}</a>"), True)
+    except expat.ExpatError:
+        return False
+    return True

@@ -1,0 +1,85 @@
+"""Messages under keys, with their positions: the one shape in which every keyed format is read.
+
+A keyed format's parser has `parse(text, name) -> KeyedFile` and `quote(message, like)`, which spells a message in the
+manner of the value `like`.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from omgim.errors import InputError
+from omgim.formats.pages.plain import Span
+
+Key = tuple[str, ...]
+# A translation copies a "setting" as it is, needs no "note" but may have one, and should not hold what is "private".
+Kind = Literal["message", "group", "list", "setting", "note", "private"]
+
+
+class NoMessagesError(InputError):
+    """A sound file that has a message file's suffix and another purpose. Among other files, it is passed over."""
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    name: str  # an item of a list is named after its index
+    kind: Kind
+    start: int  # of the whole entry, without a comma after it
+    end: int
+    label: Span = (0, 0)  # where the name is written
+    value: Span = (0, 0)  # where a message is written, with its quotes; or what lies between a group's brackets
+    text: str = ""  # what a message says
+    children: dict[str, "Node"] = field(default_factory=dict)
+    separator: str = ""  # what stands between children, beside white space
+    is_plural: bool = False  # declared so by the format, which then picks a form by the language's rules alone
+    mark: Span | None = None  # of a message's state, in a format that has one
+    is_draft: bool = False  # by that state
+
+    def messages(self, key: Key = ()) -> Iterator[tuple[Key, "Node"]]:
+        if self.kind == "message":
+            yield key, self
+        elif self.kind in ("group", "list"):
+            for name, child in self.children.items():
+                yield from child.messages((*key, name))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.children if self.kind in ("group", "list") else self.kind == "message" and not self.text
+
+
+@dataclass
+class KeyedFile:
+    name: str
+    text: str
+    root: Node = field(init=False)
+    locale: Span | None = None  # where the file names its language
+    has_plural_suffixes: bool = False  # `item_one` and `item_other` are forms of one message, as in i18next
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [line_end.end() for line_end in re.finditer(r"\r\n?|\n", self.text)]
+
+    def line(self, position: int) -> int:
+        return bisect_right(self._line_starts, position) + 1
+
+    def add(self, parent: Node, child: Node) -> None:
+        parent.start = min(parent.start, child.start)
+        if (first := parent.children.setdefault(child.name, child)) is not child:
+            raise self.error(
+                child.label[0] or child.start,
+                f"duplicate key {child.name!r}, first on line {self.line(first.label[0] or first.start)}. "
+                "Remove one of the two.",
+            )
+
+    def error(self, position: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {self.line(position)}: {problem}")
+
+
+def flat_file(text: str, name: str) -> KeyedFile:
+    """For a format without brackets or nesting. Comments before the first entry lie outside the root."""
+    file = KeyedFile(name, text)
+    file.root = Node("", "group", len(text), len(text))
+    return file

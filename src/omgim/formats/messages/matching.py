@@ -1,0 +1,162 @@
+"""Which entries the translation of a keyed file should have, and which of them it has."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from omgim.formats.messages.keyed import Key, KeyedFile, Node
+from omgim.formats.messages.plurals import CATEGORIES, plural_categories
+from omgim.formats.registry import Format
+from omgim.text.normalize import has_letters
+
+_FIELD = re.compile(r"%|\{")
+
+
+class Match(NamedTuple):
+    key: Key
+    source: Node  # for a plural form that the source's language lacks, its general form
+    target: Node | None
+    parent: Node | None = None  # in the target
+    after: Node | None = None  # the child of `parent` that a missing entry follows, unless it comes first
+    is_sure: bool = True  # not in lists of unequal length
+
+    @property
+    def is_missing(self) -> bool:
+        """An empty text stands for a missing one, unless the source's is only signs, such as a separator."""
+        if self.target is None or not self.target.is_empty:
+            return self.target is None
+        return any(has_letters(node.text) for _, node in self.source.messages())
+
+
+class Matcher:
+    def __init__(self, format: Format, source: KeyedFile, target: KeyedFile | None, languages: tuple[str, str]) -> None:
+        """A format that holds both languages has its one file as the source, and perhaps an older one as the target."""
+        if format.is_bilingual:
+            target = target or source
+            source = format.parser.parse(format.parser.template(source, *languages), source.name)
+        self.source, self.target = source, target
+        self._source_lang, self._target_lang = languages
+        # `matches` finds these.
+        self.misfits: list[Match] = []  # a message on one side, and several on the other
+        self.uneven_lists: list[Key] = []
+        self._habit = _usual_forms(target.root) if target and not format.is_bilingual else set()
+
+    def matches(self) -> Iterator[Match]:
+        """The messages that both have, and the outermost entries that the target lacks, in the source's order."""
+        return self._matches(Match((), self.source.root, self.target.root if self.target else None))
+
+    def _matches(self, match: Match) -> Iterator[Match]:
+        key, source, target = match[:3]
+        if source.kind in ("note", "private"):
+            return
+        if not target or match.is_missing:
+            yield match
+        elif target.kind == "message":
+            if single := _single_message(source):
+                yield match._replace(source=single)
+            elif any(source.messages()):
+                self.misfits.append(match)
+        elif source.kind != target.kind:
+            if any(source.messages()) and any(target.messages()) and not _is_plural_group(target):
+                self.misfits.append(match)
+        else:
+            if source.kind == "list" and len(source.children) != len(target.children):
+                self.uneven_lists.append(key)
+            is_sure = match.is_sure and key not in self.uneven_lists[-1:]
+            inherited, after = _inherited(target), None
+            for name, child in self.wanted(source, target.children).items():
+                own = target.children.get(name)
+                if own or name not in inherited:
+                    yield from self._matches(Match((*key, name), child, own, target, after, is_sure))
+                after = own or after
+
+    def wanted(self, group: Node, present: Container[str] = ()) -> dict[str, Node]:
+        """A group's children by their names in the target, with the plural forms of its language."""
+        families = {stem: forms for stem, forms in _families(group) if self._is_plural(group, stem, forms)}
+        if not families:
+            return group.children
+        wanted = {}
+        for name, child in group.children.items():
+            stem, category = _split(name)
+            if stem not in families or category not in CATEGORIES:
+                wanted[name] = child
+                continue
+            needed = self._forms(group, stem, families[stem], present)
+            if category == "other":
+                wanted |= {stem + form: node for form, node in needed.items() if node is child}
+            elif needed.get(category) is child:
+                wanted[name] = child
+        return wanted
+
+    def wanted_messages(self, node: Node, key: Key) -> Iterator[tuple[Key, Node]]:
+        """Like `Node.messages`, by their keys in the target."""
+        if node.kind not in ("group", "list"):
+            yield from node.messages(key)
+            return
+        for name, child in self.wanted(node).items():
+            yield from self.wanted_messages(child, (*key, name))
+
+    def is_plural_message(self, node: Node) -> bool:
+        return any(not stem and self._is_plural(node, stem, forms) for stem, forms in _families(node))
+
+    def _is_plural(self, group: Node, stem: str, forms: dict[str, Node]) -> bool:
+        """`step_one`, `step_two` and `step_other` are not the forms of an English plural."""
+        own = plural_categories(self._source_lang, stem.endswith("_ordinal_")).keys()
+        may_be = self.source.has_plural_suffixes if stem else group is not self.source.root
+        return group.is_plural or (may_be and forms.keys() - {"zero"} == own - {"zero"})
+
+    def _forms(self, group: Node, stem: str, forms: dict[str, Node], present: Container[str]) -> dict[str, Node]:
+        served = plural_categories(self._target_lang, stem.endswith("_ordinal_"))
+        extra = {form for form in forms if stem + form in present or (form == "zero" and not group.is_plural)}
+        extra |= self._habit.intersection(forms) if stem + "other" not in present else set()
+        other = forms["other"]
+        needed = {form: forms.get(form, other) for form in CATEGORIES if form in served or form in extra}
+        # Russian's `one` also serves 21, so it can come from "One file" only if that shows the number.
+        if len(served.get("one", ())) > 2 and _fields(needed["one"]) < _fields(other):
+            needed["one"] = other
+        return needed
+
+
+def _split(name: str) -> tuple[str, str]:
+    stem, bar, category = name.rpartition("_")
+    return stem + bar, category
+
+
+def _families(group: Node) -> Iterator[tuple[str, dict[str, Node]]]:
+    """What may be the forms of one message: all the group's children, or i18next's `item_one` and `item_other`."""
+    children = group.children
+    for stem, category in (_split(name) for name in children if name.endswith("other")):
+        forms = {form: children[stem + form] for form in CATEGORIES if stem + form in children}
+        if category == "other" and (stem or len(forms) == len(children)):
+            yield stem, forms
+
+
+def _usual_forms(root: Node) -> set[str]:
+    """The forms that most plurals of a translation have. Rails without plural rules asks even Korean for `one`."""
+    groups, families = [root], []
+    for group in groups:
+        groups += [child for child in group.children.values() if child.kind == "group"]
+        families += [forms for _, forms in _families(group) if not group.is_plural]
+    counts = Counter(form for forms in families for form in forms)
+    return {form for form, count in counts.items() if 2 * count > len(families)}
+
+
+def _fields(node: Node) -> int:
+    return sum(len(_FIELD.findall(message.text)) for _, message in node.messages())
+
+
+def _single_message(node: Node) -> Node | None:
+    """The message that stands for an entry whose translation is one plain text."""
+    messages = dict(node.messages())
+    return next(iter(messages.values())) if len(messages) == 1 else messages.get(("other",))
+
+
+def _is_plural_group(node: Node) -> bool:
+    return node.children.keys() <= set(CATEGORIES)
+
+
+def _inherited(group: Node) -> set[str]:
+    """The keys that YAML's `<<` brings in."""
+    merges = [child for name, child in group.children.items() if name.startswith("<< ") and child.kind == "note"]
+    return {name for merge in merges for part in (merge, *merge.children.values()) for name in part.children}

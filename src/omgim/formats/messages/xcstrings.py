@@ -1,0 +1,85 @@
+"""Apple's string catalogs, which hold all their languages in one JSON file."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from omgim.errors import InputError
+from omgim.formats.messages.json_messages import parse_json, quote
+from omgim.formats.messages.keyed import KeyedFile, Node
+from omgim.text.languages import closeness
+
+__all__ = ["APPROVED_MARK", "DRAFT_MARK", "parse", "quote", "template"]
+
+DRAFT_MARK = '"needs_review"'
+APPROVED_MARK = '"translated"'
+
+
+def parse(text: str, name: str) -> KeyedFile:
+    """The messages of every language. Those of one are picked by the keys of its `template`."""
+    file = parse_json(text, name)
+    strings = file.root.children.get("strings")
+    if not strings or strings.kind != "group" or "sourceLanguage" not in file.root.children:
+        raise InputError(f'{name}: lacks "sourceLanguage" or "strings", so it is no string catalog. Save it in Xcode.')
+    _keep_only_values(file.root)
+    return file
+
+
+def _keep_only_values(node: Node) -> None:
+    for child in node.children.values():
+        if child.kind != "message":
+            _keep_only_values(child)
+        elif (node.name, child.name) != ("stringUnit", "value"):
+            child.kind = "note"
+        elif state := node.children.get("state"):
+            child.mark, child.is_draft = state.value, state.text != "translated"
+
+
+def template(catalog: KeyedFile, source_lang: str, target_lang: str) -> str:
+    """The catalog as it would be with the source's texts in the target language's place, and without other texts."""
+    try:
+        content = json.loads(catalog.text)
+        original, entries = content["sourceLanguage"], content["strings"]
+        present = sorted({tag for entry in entries.values() for tag in entry.get("localizations", ())})
+        source, target = _spelling(source_lang, [original, *present]), _spelling(target_lang, present)
+        if source not in (original, *present):
+            raise InputError(f"{catalog.name}: its source language is {original}, not {source_lang}. Check that.")
+        strings = dict(_entries(entries, source, target, keys_are_texts=source == original))
+    except (AttributeError, KeyError, TypeError, json.JSONDecodeError):
+        raise InputError(f"{catalog.name}: its strings are not laid out as Xcode does it. Save it in Xcode.") from None
+    content = {"sourceLanguage": original, "strings": strings}
+    return json.dumps(content, ensure_ascii=False, indent=2, separators=(",", " : "))
+
+
+def _spelling(language: str, present: list[str]) -> str:
+    """The catalog's tag for a language. One that names its region or script stands only for itself."""
+    least = 1 if language.isalpha() else 2
+    tags = [tag for tag in present if closeness(tag, language) >= least]
+    return max(tags, key=lambda tag: closeness(tag, language), default=language.replace("_", "-"))
+
+
+def _entries(entries: Any, source: str, target: str, keys_are_texts: bool) -> Iterator[tuple[str, Any]]:
+    for key, entry in entries.items():
+        texts = entry.get("localizations", {})
+        wanted = texts.get(source) or (keys_are_texts and key.strip() and {"stringUnit": {"value": key}})
+        is_used = entry.get("shouldTranslate", True) and (entry.get("extractionState") != "stale" or target in texts)
+        if wanted and is_used and (wanted := _shaped_like(wanted, texts.get(target))):
+            # The other keys only say where a new one belongs: Xcode sorts them.
+            localizations = dict(sorted((dict.fromkeys(texts, "") | {target: _as_draft(wanted)}).items()))
+            yield key, dict(sorted((dict.fromkeys(entry, "") | {"localizations": localizations}).items()))
+
+
+def _shaped_like(source: Any, target: Any) -> Any:
+    """A translator may vary a text where the source does not, or the other way round."""
+    if not target or source.keys() == target.keys():
+        return source
+    return source.get("variations", {}).get("plural", {}).get("other") if target.keys() == {"stringUnit"} else None
+
+
+def _as_draft(part: Any) -> Any:
+    if not isinstance(part, dict):
+        return part
+    return {
+        key: {"state": json.loads(DRAFT_MARK), "value": inner["value"]} if key == "stringUnit" else _as_draft(inner)
+        for key, inner in part.items()
+    }

@@ -1,0 +1,1 @@
+"""Files of prose, in which a text is known by its place."""

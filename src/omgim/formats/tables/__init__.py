@@ -1,0 +1,1 @@
+"""Corpora and glossaries: rows of cells, and multilingual XML."""

@@ -1,0 +1,1 @@
+"""The settings of a run: their types, and reading them from recipes and flags."""

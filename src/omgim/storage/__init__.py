@@ -1,0 +1,1 @@
+"""Writing whole or not at all, the rule on replacing and deleting, and what a run stores."""

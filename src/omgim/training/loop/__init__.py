@@ -1,0 +1,1 @@
+"""The updates of a run: batches, loss, optimizer, kernels and validation."""

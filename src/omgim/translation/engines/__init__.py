@@ -1,0 +1,1 @@
+"""The engines that turn sentences into scored hypotheses, and choosing among them."""

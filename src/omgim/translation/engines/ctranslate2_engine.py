@@ -1,0 +1,200 @@
+"""The fast engine: an export run by CTranslate2, one worker a core. Imports neither torch nor transformers.
+
+The export names each token by its id, since pieces may hold spaces and line breaks.
+"""
+
+import ctypes
+import json
+import logging
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+import ctranslate2
+
+from omgim.cores import usable_cores
+from omgim.errors import OmgimError
+from omgim.storage.run_info import RunInfo
+from omgim.tokenization.light import load_light_tokenizer
+from omgim.translation.engines.engine import LONGEST_SOURCE, Hypothesis, Search
+from omgim.translation.engines.generation_settings import GENERATION_FILE, GenerationSettings, warn_ignored
+from omgim.translation.engines.manifest import Manifest
+
+log = logging.getLogger(__name__)
+
+_BATCH_TOKENS = 2048  # source tokens times beams
+_CEILING_STEP = 1.25
+_RULED_OUT = -1e9  # CTranslate2 fills a beam with such hypotheses after a prefix
+
+Names = list[str]  # a sentence's tokens as the export names them
+Scored = tuple[float, Names]  # with the summed log-probability
+
+
+class CTranslate2Engine:
+    def __init__(
+        self,
+        export: Path,
+        manifest: Manifest,
+        info: RunInfo,
+        device: tuple[str, int] = ("cpu", 0),
+        shortlist: bool = False,
+        settings: GenerationSettings | None = None,
+    ) -> None:
+        """`settings` are by default those of the model folder that holds the export."""
+        self.settings = settings = settings or GenerationSettings.load(export.parent)
+        if manifest.target_tag is not None:  # a multilingual checkpoint's own settings name no language
+            self.settings = settings = replace(settings, prefix=[manifest.target_tag])
+        remedy = f" --backend transformers honours {', '.join(settings.generate_only)}." * bool(settings.generate_only)
+        warn_ignored("ctranslate2", settings.generate_only + settings.no_engine, remedy)
+        if settings.named_tokens - {manifest.pad_token}:
+            settings.check_tokens(_target_vocabulary_size(export))
+            if shortlist:  # CTranslate2 would look for them where the first batch's shortlist had them
+                log.warning(f"The shortlist is not used, as {GENERATION_FILE} forces or suppresses tokens.")
+                shortlist = False
+        self._prefix, self._shortlist = list(map(str, settings.prefix)), shortlist
+        self._suppressed = [list(map(str, ids)) for ids in ([manifest.pad_token], *settings.suppressed)]
+        self._tokenizer = load_light_tokenizer(export)
+        self._source_prefix, self.knows_masks = info.source_prefix, info.knows_masks
+        self._longest_output = manifest.positions - 2 - len(self._prefix)
+        self._overhead = len(self.encode([""])[0])
+        self.max_source_tokens = min(LONGEST_SOURCE, manifest.positions - self._overhead)
+        # These matrices are too small to share among threads, so each core gets batches of its own.
+        self._workers = _worker_count() if device[0] == "cpu" else 1
+        self._export, self._manifest, self._device = export.absolute(), manifest, device
+        self._opened_with = self._export, manifest, info, device, shortlist, settings
+        self._loaded: Any = self._load()
+        _ENGINES.add(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Process pools, and so `datasets.map`, send their function to the workers as a pickle."""
+        return type(self), self._opened_with
+
+    def _load(self) -> Any:
+        kind, index = self._device
+        options = {"inter_threads": self._workers, "intra_threads": 1, "max_queued_batches": -1}
+        return ctranslate2.Translator(str(self._export), kind, device_index=index, **options)
+
+    @property
+    def _model(self) -> Any:
+        if self._loaded is None:
+            if self._device[0] != "cpu":
+                raise OmgimError("a GPU cannot be used after a fork. Make the Translator in the child process.")
+            if (now := Manifest.load(self._export)) is None or now.made_from != self._manifest.made_from:
+                raise OmgimError(f"{self._export} has changed since it was opened. Make the Translator again.")
+            self._loaded = self._load()
+        return self._loaded
+
+    def _abandon_workers(self) -> None:
+        """A fork copies no threads. Freeing their model would wait for them for ever, even at exit, so it stays."""
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._loaded))
+        self._loaded = None
+
+    def encode(self, sources: Sequence[str]) -> list[list[int]]:
+        return self._tokenizer.encode([self._source_prefix + source for source in sources])
+
+    def count_tokens(self, sources: Sequence[str]) -> list[int]:
+        return [len(ids) - self._overhead for ids in self.encode(sources)]
+
+    def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        """All batches are queued at once, and the early ones are turned into text while the later ones run."""
+        search = replace(search, num_beams=max(search.num_beams, search.n_best))
+        encoded = [list(map(str, ids)) for ids in self.encode(sources)]
+        limits = [self.settings.token_limit(search, len(n) - self._overhead, self._longest_output) for n in encoded]
+        # A batch has one token limit, and a sentence's must not come from its neighbours. So each is decoded up
+        # to a ceiling that follows from its own limit alone, among others with that ceiling, and then cut.
+        ceilings = limits if search.max_new_tokens else [min(_ceiling(n), self._longest_output) for n in limits]
+        pending: list[tuple[int, Any]] = []
+        for batch in self._batches(encoded, ceilings, search):
+            futures = self._start([encoded[index] for index in batch], ceilings[batch[0]], search)
+            pending += zip(batch, futures, strict=True)
+        results = {i: self._best(future.result(), encoded[i], limits[i], search.n_best) for i, future in pending}
+        return [results[index] for index in range(len(sources))]
+
+    def _batches(self, encoded: list[Names], ceilings: list[int], search: Search) -> Iterator[list[int]]:
+        """Longest first, so that the workers end together."""
+        order = sorted(range(len(encoded)), key=lambda index: -len(encoded[index]))
+        budget = min(_BATCH_TOKENS / search.num_beams, sum(map(len, encoded)) / self._workers)
+        for _, members in groupby(order, key=ceilings.__getitem__):
+            group = list(members)
+            parts = math.ceil(sum(len(encoded[index]) for index in group) / budget)
+            size = search.batch_size or math.ceil(len(group) / parts)
+            for start in range(0, len(group), size):
+                yield group[start : start + size]
+
+    def _start(self, batch: list[Names], ceiling: int, search: Search) -> list[Any]:
+        return self._model.translate_batch(
+            batch,
+            target_prefix=[self._prefix] * len(batch) if self._prefix else None,
+            asynchronous=True,
+            beam_size=search.num_beams,
+            # With a length penalty, CTranslate2 stops once any `beam_size` hypotheses have ended, though the best
+            # may be mid-sentence. Without one it waits for the best, so the ranking by length is left to `_best`.
+            length_penalty=0,
+            num_hypotheses=search.num_beams,
+            max_input_length=0,
+            max_decoding_length=len(self._prefix) + ceiling,
+            min_decoding_length=len(self._prefix) + min(self.settings.least_tokens(search), ceiling),
+            no_repeat_ngram_size=search.no_repeat_ngram_size or self.settings.no_repeat_ngram_size,
+            repetition_penalty=self.settings.repetition_penalty,
+            suppress_sequences=self._suppressed,
+            use_vmap=self._shortlist,
+            return_scores=True,
+        )
+
+    def _best(self, result: Any, source: Names, limit: int, count: int) -> list[Hypothesis]:
+        """The `count` hypotheses that rank highest under the length penalty."""
+        totals = zip(result.hypotheses, result.scores, strict=True)
+        found = self._ranked([(total, names[len(self._prefix) :]) for names, total in totals if total > _RULED_OUT])
+        if any(len(names) >= limit for _, names in found[:count]):
+            # Those that reach the limit are cut there, and charged for the end token that they did not choose.
+            cut = dict.fromkeys(tuple(names[:limit]) for _, names in found if len(names) >= limit)
+            ended = [(total, names) for total, names in found if len(names) < limit]
+            found = self._ranked(self._scored(source, list(map(list, cut))) + ended)
+        found = found[:count]
+        if self.settings.repetition_penalty != 1:
+            found = self._scored(source, [names for _, names in found])
+        outputs = [list(map(int, names)) for _, names in found]
+        return [
+            Hypothesis(text, tokens, total / (len(tokens) + 1), "limit" if len(tokens) >= limit else "end")
+            for text, tokens, (total, _) in zip(self._tokenizer.decode(outputs), outputs, found, strict=True)
+        ]
+
+    def _ranked(self, found: list[Scored]) -> list[Scored]:
+        penalty = self.settings.length_penalty
+        return sorted(found, key=lambda own: (own[0] / (len(own[1]) + 1) ** penalty, own[1]), reverse=True)
+
+    def _scored(self, source: Names, targets: list[Names]) -> list[Scored]:
+        # One at a time: scoring holds a logit for every position and token, which would set the peak memory.
+        whole = [self._prefix + names for names in targets]
+        scored = self._model.score_batch([source] * len(whole), whole, max_batch_size=1, max_input_length=0)
+        return [(sum(own.log_probs[len(self._prefix) :]), names) for own, names in zip(scored, targets, strict=True)]
+
+
+def _after_fork() -> None:
+    for engine in _ENGINES:
+        engine._abandon_workers()
+
+
+_ENGINES: WeakSet[CTranslate2Engine] = WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def _target_vocabulary_size(export: Path) -> int:
+    shared = export / "shared_vocabulary.json"
+    return len(json.loads((shared if shared.is_file() else export / "target_vocabulary.json").read_bytes()))
+
+
+def _ceiling(limit: int) -> int:
+    """The limit rounded up, so that sentences of about the same length can share a batch."""
+    return max(limit, math.ceil(_CEILING_STEP ** math.ceil(math.log(limit, _CEILING_STEP))))
+
+
+def _worker_count() -> int:
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return int(asked) if asked.isdecimal() and int(asked) else usable_cores()

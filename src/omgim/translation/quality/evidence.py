@@ -1,0 +1,183 @@
+"""What can be told about a draft without its reference: figures for the estimate, and words to name in a flag."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+import numpy as np
+
+from omgim.alignment.lexicon import Lexicon
+from omgim.alignment.seen import SeenWords, bigram_hashes, hash_stream, words_of
+from omgim.text.protection import Protected
+from omgim.translation.engines.engine import Engine, Hypothesis
+from omgim.translation.pipeline import Chosen, Translation
+from omgim.translation.quality import flags
+
+_FLOOR = 0.003  # of a probability, before its log is taken
+_MOST_FOR_MISSING = 0.01  # no token of the draft explains the word any better
+_LEAST_FOR_TRANSLATED = 0.4  # some token does explain the word this well, as none does "the"
+_FEWEST_FOR_MISSING = 3  # times seen, or the lexicon has only guessed
+_LEAST_MISSING_SHARE = 0.2
+_CLITICS = {"s", "t", "d", "m", "ll", "re", "ve"}  # what is left of don't and it's, once they are cut into words
+_FAULTS = {flags.LIMIT, flags.LOOP, flags.EMPTY, flags.SHORT, flags.UNTRANSLATED, flags.REPAIRED}
+
+
+@dataclass
+class Evidence:
+    translation: Translation  # with the words named
+    features: dict[str, float] = field(default_factory=dict)  # none where there was nothing to translate
+
+    def rated(self, quality: float, is_doubtful: bool) -> Translation:
+        """In a draft that is otherwise trusted, a word or two of many that seem missing are mostly a false alarm."""
+        is_slight = not is_doubtful and self.features.get("missing", 0) < _LEAST_MISSING_SHARE
+        dropped = (flags.LOW_CONFIDENCE, *[flags.MISSING_WORDS] * is_slight)
+        kept = [flag for flag in self.translation.flags if flag not in dropped]
+        raised = (*kept, *[flags.LOW_CONFIDENCE] * is_doubtful)
+        missing = () if is_slight else self.translation.missing_words
+        return replace(self.translation, quality=quality, flags=raised, missing_words=missing)
+
+
+class Examiner:
+    """It finds what it can: some features need a lexicon, some the words seen, and some a beam."""
+
+    def __init__(self, engine: Engine, lexicon: Lexicon | None, seen: SeenWords | None) -> None:
+        self._engine, self._lexicon, self._seen = engine, lexicon, seen
+        if lexicon:
+            self._translatable = set(lexicon.sources[lexicon.probabilities >= _LEAST_FOR_TRANSLATED].tolist())
+
+    def examine(self, traces: Sequence[tuple[Translation, Chosen]]) -> list[Evidence]:
+        words = [[words_of(_with_new_words(sentence)) for sentence, _ in chosen] for _, chosen in traces]
+        pieces = self._pieces(set(chain.from_iterable(chain.from_iterable(words))))
+        flat = [list(chain.from_iterable(own)) for own in words]
+        hashes, start, found = hash_stream(flat), 0, []
+        if self._seen:
+            counts, own_counts = (column.tolist() for column in self._seen.count(hashes))
+            bigrams = self._seen.has_bigrams(bigram_hashes(hashes)).tolist()
+        for (translation, chosen), by_sentence, own in zip(traces, words, flat, strict=True):
+            start, end = start + 1, start + 1 + len(own)
+            features, missing, unknown = _general(translation, chosen, len(own)) if own else {}, [], []
+            written = translation.translation.casefold()
+            unsure = set(_CLITICS)
+            if own and self._seen:
+                features |= _familiarity(counts[start:end], own_counts[start:end], bigrams[start - 1 : end])
+                unknown = [word for word, count in zip(own, counts[start:end], strict=True) if not count]
+                unsure |= {w for w, count in zip(own, counts[start:end], strict=True) if count < _FEWEST_FOR_MISSING}
+            if own and self._lexicon:
+                covered, supported = _alignment(self._lexicon, by_sentence, chosen, pieces)
+                copied = set(words_of(written))
+                covered = [1.0 if word.casefold() in copied else best for word, best in zip(own, covered, strict=True)]
+                expected = [w not in unsure and not self._translatable.isdisjoint(pieces[w]) for w in own]
+                each = zip(own, covered, expected, strict=True)
+                missing = [word for word, best, is_expected in each if is_expected and best < _MOST_FOR_MISSING]
+                features |= _coverage(covered, expected, supported) | {"missing": len(missing) / len(own)}
+            found.append(Evidence(_naming(translation, missing, unknown, written, chosen), features))
+            start = end
+        return found
+
+    def _pieces(self, words: set[str]) -> dict[str, list[int]]:
+        if not self._lexicon:
+            return {}
+        added, *encoded = self._engine.encode(["", *words])  # a prefix, a tag, the end token
+        return {word: [n for n in ids if n not in added] or ids for word, ids in zip(words, encoded, strict=True)}
+
+
+def _with_new_words(sentence: Protected) -> str:
+    """A mask keeps such a word, but makes it no less of a doubt."""
+    text = sentence.masked
+    for mask, span in sentence.spans.items():
+        text = text.replace(mask, span.text) if span.is_new else text
+    return text
+
+
+def _naming(
+    translation: Translation, missing: list[str], unknown: list[str], written: str, chosen: Chosen
+) -> Translation:
+    """A new word that the model copied unaided is a name, and needs no second look."""
+    masked = {span.text.casefold() for sentence, _ in chosen for span in sentence.spans.values() if span.is_new}
+    copied = set(words_of(written)) - masked if unknown else ()
+    unknown = [word for word in unknown if word.casefold() not in copied]
+    if not missing and not unknown:
+        return translation
+    raised = [*translation.flags, *[flags.MISSING_WORDS] * bool(missing), *[flags.UNKNOWN_WORDS] * bool(unknown)]
+    return replace(
+        translation,
+        flags=flags.in_order(raised),
+        missing_words=tuple(dict.fromkeys(missing)),
+        unknown_words=tuple(dict.fromkeys(unknown)),
+    )
+
+
+def _general(translation: Translation, chosen: Chosen, words: int) -> dict[str, float]:
+    tokens = sum(candidate.tokens for _, candidate in chosen)
+    source, written = (
+        max(1, len(text.encode(errors="replace"))) for text in (translation.source, translation.translation)
+    )
+    kept = sum(len(span.text) for sentence, _ in chosen for span in sentence.spans.values())
+    features = {
+        "score": max(translation.score, -3),
+        "summed_score": -math.log1p(max(-translation.score, 0) * tokens),
+        "length": math.log(words),
+        "length_ratio": min(max(math.log(written / source), -1), 1),
+        "kept": min(1, kept / max(1, len(translation.translation))),
+        "fault": float(not _FAULTS.isdisjoint(translation.flags)),
+    }
+    beams = [
+        (candidate.tokens, *_agreement(candidate.hypothesis))
+        for _, candidate in chosen
+        if len(candidate.hypothesis.beam) > 1
+    ]
+    if beams:
+        total = sum(size for size, _, _ in beams)
+        features["agreement"] = sum(size * agreement for size, agreement, _ in beams) / total
+        features["margin"] = sum(size * margin for size, _, margin in beams) / total
+    return features
+
+
+def _agreement(chosen: Hypothesis) -> tuple[float, float]:
+    """How alike the beam's other hypotheses are, each weighted by its probability, and how far it leads them."""
+    own, others = _trigrams(chosen.text), [one for one in chosen.beam if one.tokens != chosen.tokens][:3]
+    if not others:
+        return 1.0, 0.0
+    alike = [2 * len(own & (other := _trigrams(one.text))) / (len(own) + len(other)) for one in others]
+    lead = chosen.score - max(one.score for one in others)
+    return sum(alike) / len(alike), min(max(lead, -1), 1)
+
+
+def _trigrams(text: str) -> set[tuple[str, ...]]:
+    padded = f"  {text.replace(' ', '')} "
+    return set(zip(padded, padded[1:], padded[2:], strict=False))
+
+
+def _familiarity(counts: list[int], own_counts: list[int], bigrams: list[bool]) -> dict[str, float]:
+    return {
+        "unknown": counts.count(0) / len(counts),
+        "rarest": math.log1p(min(counts)) / 5,
+        "own_words": 1 - own_counts.count(0) / len(counts),
+        "own_rarest": math.log1p(min(own_counts)) / 5,
+        "bigrams": sum(bigrams) / len(bigrams),
+    }
+
+
+def _alignment(
+    lexicon: Lexicon, words: list[list[str]], chosen: Chosen, pieces: dict[str, list[int]]
+) -> tuple[list[float], list[float]]:
+    """How well each source word is explained by some token of the draft, and how well each token explains a word."""
+    covered, supported = [], []
+    for own, (_, candidate) in zip(words, chosen, strict=True):
+        if own:
+            sources = np.array([piece for word in own for piece in pieces[word]])
+            table = lexicon.look_up(sources[:, None], np.array(candidate.hypothesis.tokens or [0]))
+            best = iter(table.max(1).tolist())
+            covered += [max(next(best) for _ in pieces[word]) for word in own]
+            supported += table.max(0).tolist()
+    return covered, supported
+
+
+def _coverage(covered: list[float], expected: list[bool], supported: list[float]) -> dict[str, float]:
+    logs = [math.log(_FLOOR + best) / 3 for best in covered]
+    return {
+        "coverage": sum(logs) / len(logs),
+        "worst_coverage": min((log for log, counts in zip(logs, expected, strict=True) if counts), default=-0.5),
+        "support": sum(math.log(_FLOOR + best) / 3 for best in supported) / len(supported),
+    }
