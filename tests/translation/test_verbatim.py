@@ -25,7 +25,7 @@ def count_tokens(texts):
 class Mangler:
     """Keeps masks, and writes a Korean word for everything else."""
 
-    max_source_tokens = 1000
+    max_source_tokens, score = 1000, -0.5
     count_tokens = staticmethod(count_tokens)
 
     def __init__(self, knows_masks=True, kept=r"⟦[^⟧]*⟧"):
@@ -37,7 +37,7 @@ class Mangler:
 
     def generate(self, sources, search):
         self.seen += sources
-        return [[Hypothesis(self.answer(source), [0], -0.1, "end")] for source in sources]
+        return [[Hypothesis(self.answer(source), [0], self.score, "end")] for source in sources]
 
 
 def translate(text, engine=None, **options):
@@ -85,13 +85,13 @@ def test_a_made_up_placeholder_is_kept_or_flagged(knows_masks):
         ("Use REST", "REST"),
         ("Use QFile", "QFile"),
         ("Use 3D", "3D"),
-        ("Use Façade", "Façade"),
+        ("Now use Façade", "Façade"),
         ("Open the Тома Зулобе file", "Тома Зулобе"),
         ("Open the 設定 file", "設定"),
         ("Use 78 ℃", "78 ℃"),
         ("Open the URLs", "URL"),
         ("OPEN THE URL", "URL"),
-        ("Use Kubernetes", "Kubernetes"),
+        ("Now use Kubernetes", "Kubernetes"),
         ("Open [name]", "[name]"),
         ("Open [First Name]", "[First Name]"),
         ("Open «name»", "«name»"),
@@ -121,16 +121,34 @@ def test_capitals_for_stress_are_translated(text):
     assert not re.search("[A-Z]", translate(text).translation)
 
 
-def test_an_unknown_word_alone_stays_and_is_flagged_unless_it_is_an_acronym():
-    assert [(r.translation, r.flags) for r in map(translate, ["Kettle", "MQTT"])] == [
-        ("Kettle", ("untranslated",)),
-        ("MQTT", ()),
-    ]
+def test_a_word_alone_stays_only_if_it_is_an_acronym():
+    assert [(r.translation, r.flags) for r in map(translate, ["Kettle", "MQTT"])] == [("가말", ()), ("MQTT", ())]
 
 
-def test_a_word_that_the_model_has_met_often_is_translated_however_it_is_cut():
-    seen = learn_words(["Open the kettle"] * 5 + ["ladle"])
-    assert translate("Open the kettle and the ladle", seen=seen).translation == "가말 나말 다말 라말 마말 ladle"
+@pytest.mark.parametrize("seen", [None, learn_words(["Open the kettle"])])
+def test_how_a_word_is_cut_makes_no_name_of_it(seen):
+    assert translate("Open the kettle and the ladle", seen=seen).translation == "가말 나말 다말 라말 마말 바말"
+
+
+def test_a_name_that_training_showed_once_is_left_to_the_model():
+    result = translate("See the file in Boston and Lisbon", seen=learn_words(["I live in Boston"]))
+    assert re.findall("[A-Za-z]+", result.translation) == ["Lisbon"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "score", "expected"),
+    [
+        ("자주 묻는 질문 열기", -0.1, "자주 묻는 질문 열기"),
+        ("자주 묻는 질문 열기", -0.6, "FAQ 열기"),
+        ("열기", -0.1, "FAQ 열기"),
+        ("FAX 문서 열기", -0.1, "FAQ 열기"),
+    ],
+)
+def test_without_a_record_an_acronym_gives_way_only_to_a_translation_that_the_model_is_sure_of(answer, score, expected):
+    engine = Mangler()
+    engine.answer, engine.score = lambda source: "⟦W1⟧ 열기" if "⟦" in source else answer, score
+    assert translate("Open the FAQ", engine).translation == expected
+    assert translate("Open the FAQ", engine, seen=learn_words(["Open"])).translation == "FAQ 열기"
 
 
 @pytest.mark.parametrize(
@@ -152,12 +170,12 @@ def test_a_model_without_conventions_may_translate_a_short_acronym_that_it_knows
 
 def test_a_new_word_that_had_to_be_masked_is_still_named():
     engine, seen = Mangler(), learn_words(["Open the file"])
-    traces = Pipeline(engine, "en", "ko", seen=seen).trace(["Open the ladle"], Search())
+    traces = Pipeline(engine, "en", "ko", seen=seen).trace(["Open the Ladle"], Search())
     result = Examiner(engine, None, seen).examine(traces)[0].translation
     assert (result.translation, result.flags, result.unknown_words) == (
-        "가말 나말 ladle",
+        "가말 나말 Ladle",
         ("unknown_words",),
-        ("ladle",),
+        ("Ladle",),
     )
 
 

@@ -7,6 +7,7 @@ from omgim.text.masks import PAIRED_FAMILIES
 
 _WORD = re.compile(r"(?<![⟦\w])(?<!⟦/)[^\W\d_]+(?:['’][^\W\d_]+)*(?!\w)")
 _FIRST_LETTER = re.compile(rf"^(?:⟦[{PAIRED_FAMILIES}]\d+⟧|[^\w⟦])*\w")
+_LONGEST_ACRONYM = 4
 _ENGLISH_I = re.compile(r"I(?:['’]\w+)?")
 
 
@@ -34,6 +35,8 @@ def ordinary_forms(texts: Sequence[str], count_tokens: Callable[[Sequence[str]],
     for index, (word, alone) in enumerate(keys):
         own = counts[3 * index : 3 * index + 3]
         usual[word, alone] = word.capitalize() if _ENGLISH_I.fullmatch(word) else spellings[index][own.index(min(own))]
+        if alone and word.isupper() and len(word) <= _LONGEST_ACRONYM and own[2] == min(own) > 1:
+            usual[word, alone] = word  # spelled out in every case, so nothing says that FAQ is Faq
     return [usual.get((text, True), text) if text.isalpha() else _sentence_case(text, usual) for text in texts]
 
 

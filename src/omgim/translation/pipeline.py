@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, TypeGuard
 from omgim.storage.run_info import StoredConventions
 from omgim.text.accelerators import sure_marker, take_accelerator, with_accelerator
 from omgim.text.conventions import Conventions
+from omgim.text.fragments import Fragments, space_of
 from omgim.text.glossary import Glossary
 from omgim.text.languages import primary_language
 from omgim.text.masks import has_words
@@ -23,12 +24,10 @@ from omgim.translation.casing import cased_like, is_unusual, ordinary_forms
 from omgim.translation.decoding import Candidate, Decoder
 from omgim.translation.engines.engine import Engine, Search
 from omgim.translation.quality import flags
-from omgim.translation.verbatim import Verbatim, lacks_any, with_masks_for
+from omgim.translation.verbatim import Verbatim, is_learned, lacks_any, with_masks_for
 
 if TYPE_CHECKING:
     from omgim.alignment.seen import SeenWords
-
-_UNSPACED_LANGUAGES = {"zh", "ja", "yue", "th", "lo", "km", "my"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +81,14 @@ class Pipeline:
     ) -> None:
         self.conventions = Conventions.from_stored(conventions).with_patterns(patterns)
         self._verbatim = Verbatim(self.conventions, engine.count_tokens, source_lang, seen)
+        self._fragments = Fragments(source_lang, target_lang)
         self._engine = engine
         self._glossary = glossary or None
         self._protect = protect
         self._target_lang = target_lang
         self._retry = retry
         self._korean = primary_language(target_lang) == "ko"
-        self._space = "" if primary_language(target_lang) in _UNSPACED_LANGUAGES else " "
+        self._space = space_of(target_lang)
         self._decoder = Decoder(engine, source_lang, target_lang, protect, retry, confident_score)
 
     def translate(self, texts: Sequence[str], search: Search, markup: Markup | None = None) -> list[Translation]:
@@ -115,23 +115,33 @@ class Pipeline:
     ) -> tuple[list[Request], list[list[Candidate]]]:
         """Asks again, with such words masked, wherever an acronym or a name has not come back letter for letter."""
         sentences = [sentence for request in requests for sentence in request.sentences]
-        due = self._verbatim.find(sentences)
-        lost = [index for index, words in enumerate(due) if words and lacks_any(words, found[index][0].masked)]
-        if not lost:
+        due, guessed = {}, set()
+        for index, (sure, likely) in enumerate(self._verbatim.find(sentences)):
+            sentence, draft = sentences[index], found[index][0].masked
+            if lacks_any(sure + likely, draft):
+                due[index] = sure + likely
+                if not lacks_any(sure, draft) and not self._fragments.find(sentence.source, draft):
+                    guessed.add(index)
+        if not due:
             return requests, found
-        masked = self._fit_to_engine([[with_masks_for(sentences[index], due[index])] for index in lost])
+        masked = self._fit_to_engine([[with_masks_for(sentences[index], words)] for index, words in due.items()])
         answers = iter(
             self._decoder.decode([part for parts in masked for part in parts if _needs_engine(part)], search)
         )
-        again, numbers = dict(zip(lost, masked, strict=True)), count()
+        again, numbers = {}, count()
+        for index, new_parts in zip(due, masked, strict=True):
+            asked = [next(answers) for part in new_parts if _needs_engine(part)]
+            if index not in guessed or not is_learned(found[index][0], [own[0] for own in asked], due[index]):
+                again[index] = new_parts, asked
         revised, candidates = [], []
         for request in requests:
             parts: list[Segment] = []
             is_unknown = False
             for part in request.parts:
                 if (index := next(numbers) if _needs_engine(part) else -1) in again:
-                    parts += again[index]
-                    candidates += (asked := [next(answers) for new in again[index] if _needs_engine(new)])
+                    new_parts, asked = again[index]
+                    parts += new_parts
+                    candidates += asked
                     # Nothing is left but words that the model does not know, and they may well have a translation.
                     is_unknown |= not asked and any(word.is_new for word in due[index])
                 else:

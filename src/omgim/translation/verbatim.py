@@ -1,27 +1,30 @@
 """Words that must come back letter for letter, though no sign marks them: acronyms, and names new to the model.
 
 They are not masked at first, since a model translates best what it can read, and copies the common ones unaided.
+How a tokenizer cuts a word never makes a name of it: a small vocabulary cuts every word.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
 from omgim.text.conventions import Conventions, acronym_in, times_in, words_outside
 from omgim.text.languages import primary_language, scripts_of
+from omgim.text.masks import MASK
 from omgim.text.protection import Protected, number_spans
 from omgim.text.span import Span, blanked, united
+from omgim.translation.decoding import Candidate
+from omgim.translation.quality import flags
 
 if TYPE_CHECKING:
     from omgim.alignment.seen import SeenWords
 
 CountTokens = Callable[[Sequence[str]], list[int]]
 
-# A word is spelled out if it has at most so many letters to a token.
-_MOST_IN_ANY_WORD, _MOST_IN_A_CAPITALISED_WORD, _MOST_IN_A_NAME = 1.6, 2.0, 3.0
-_FEWEST_SIGHTINGS = 5  # of a word that a model has learned, however its tokenizer cuts it
+_MOST_LETTERS_TO_A_TOKEN = 3  # in a word that the vocabulary has no piece for
+_LONGEST_ACRONYM = 5  # that is told from other words in capitals
 _LONGEST_ACRONYM_THAT_IS_A_WORD = 4  # REST, SOAP, RAM
 _STRESSED = frozenset(
     "OK NO NOT ALL ANY AND OR ON OFF YES DO IS ARE BE IF THE THIS MUST ONLY NOTE TIP NEW WILL CAN MAY NOW VERY "  # noqa: SIM905
@@ -34,10 +37,18 @@ _FOREIGN = regex.compile(
 )
 _SHOUTING = regex.compile(r"(?<!\w)[A-Z]+(?:[ '’][A-Z]+){2,}(?!\w)")
 _MOST_WORDS_REMEMBERED = 100_000
+_LEARNED_SCORE = -0.25  # label smoothing keeps even a sentence that is known by heart near -0.1
+
+
+class Due(NamedTuple):
+    """The words that a sentence's translation should hold."""
+
+    sure: list[Span]
+    likely: list[Span]  # these look like names or code, but training may have taught the model a translation
 
 
 class Verbatim:
-    """`seen` are the words that the model was trained on. Without them, the tokenizer alone tells what is new."""
+    """`seen` are the words that the model was trained on. Without them, any word may have been."""
 
     def __init__(
         self, conventions: Conventions, count_tokens: CountTokens, source_lang: str, seen: "SeenWords | None" = None
@@ -47,23 +58,45 @@ class Verbatim:
         self._is_latin = scripts_of(source_lang) == scripts_of("en")
         self._tokens: dict[str, int] = {}
 
-    def find(self, sentences: Sequence[Protected]) -> list[list[Span]]:
-        """For each sentence, the words that its translation must hold."""
+    def find(self, sentences: Sequence[Protected]) -> list[Due]:
         found = [list(words_outside(sentence.source, list(sentence.spans.values()))) for sentence in sentences]
-        distinct = list({word[0] for words in found for word in words})
-        self._count(distinct)
-        sightings = self._seen.sightings(distinct) if self._seen else {}
+        # In Latin text, a word in lower case shows nothing.
+        marked = list({w[0] for words in found for w in words if not (self._is_latin and w[0].islower())})
+        self._count(marked)
+        sightings = self._sightings(marked)
         chosen = []
         for sentence, words in zip(sentences, found, strict=True):
-            shouted, names = _shouted(sentence), _names([word[0] for word in words]) if self._is_english else ()
-            kept = [w for w in words if self._is_kept(w[0], sightings.get(w[0]), w[0] in shouted, w[0] in names)]
-            if len(kept) > max(3, len(words) / 2):  # the tokenizer does not know this language, rather than its words
-                kept = [word for word in kept if not word[0].islower() and not word[0].istitle()]
-            # [Untitled] alone is a label, and no placeholder.
-            kept = [word for word in kept if word[0][0].isalpha() or word[0] != sentence.source]
-            spans = [self._span(word[0], word.start()) for word in kept if not _is_term(sentence, word.start())]
-            chosen.append(spans + _foreign(sentence, words) if self._is_latin else spans)
+            due = Due(_foreign(sentence, words) if self._is_latin else [], [])
+            shouted, names = _shouted(sentence), self._names([word[0] for word in words])
+            for match in words:
+                word, start = match[0], match.start()
+                bare = acronym_in(word) or word
+                # [Untitled] alone is a label, and no placeholder.
+                if (word == sentence.source and not word[0].isalpha()) or _is_term(sentence, start):
+                    continue
+                if bare in self._conventions.copied:
+                    due.sure.append(self._span(word, start))
+                elif self._is_marked(word, sightings.get(word), word in shouted, word in names):
+                    is_sure = sightings.get(word) == 0 or not word[0].isalpha()
+                    (due.sure if is_sure else due.likely).append(self._span(word, start))
+            chosen.append(due)
         return chosen
+
+    def _sightings(self, words: list[str]) -> dict[str, int]:
+        """An acronym's count includes its plural's."""
+        if not self._seen:
+            return {}
+        forms = {word: (bare, f"{bare}s") if (bare := acronym_in(word)) else (word,) for word in words}
+        counts = self._seen.sightings([form for own in forms.values() for form in own])
+        return {word: sum(counts[form] for form in own) for word, own in forms.items()}
+
+    def _names(self, words: list[str]) -> Collection[str]:
+        """Latin words amid another script, or those whose capital is owed neither to their place nor to a title."""
+        if not self._is_english:
+            return () if self._is_latin else words
+        capitalised = [word for word in words[1:] if word.istitle()]
+        is_title = len(capitalised) > 1 and all(len(word) < 4 for word in words if word.islower())
+        return () if is_title or not any(word.islower() for word in words) else capitalised
 
     def _span(self, word: str, start: int) -> Span:
         if not word[0].isalpha():
@@ -79,39 +112,25 @@ class Verbatim:
             one, *counts = self._count_tokens(["a", *(f"a {word}" for word in new)])
             self._tokens.update(zip(new, (count - one for count in counts), strict=True))
 
-    def _is_kept(self, word: str, sightings: int | None, is_shouted: bool, is_name: bool) -> bool:
+    def _is_marked(self, word: str, sightings: int | None, is_shouted: bool, is_name: bool) -> bool:
+        """Whether it is written as a name or code is, and nothing says that training translated it."""
         known, acronym = self._conventions, acronym_in(word)
-        if (acronym or word) in known.copied:
-            return True
+        if not (is_name or word[1].isupper() or not word[0].isalpha()):
+            return False
         if (acronym or word) in known.translated or word in _STRESSED:
             return False
         if not word[0].isalpha():
             return word[0] == "[" or self._is_english
         tokens = min(self._tokens.get(spelling, 1) for spelling in (word.lower(), word.capitalize()))
-        is_spelled = _is_spelled(word, tokens, sightings, is_name)
+        is_new = not sightings and tokens >= 3 and len(word) / tokens <= _MOST_LETTERS_TO_A_TOKEN
         if not acronym:
-            return is_spelled or word[1].isupper()  # as in KMail
+            return is_new or word[1].isupper()  # as in KMail
         in_capitals = self._tokens.get(word, 1)
         if is_shouted:
-            return is_spelled or in_capitals < tokens
+            return in_capitals < tokens or (is_new and len(acronym) <= _LONGEST_ACRONYM)
         if len(acronym) == 2 and in_capitals == 1 and not known.translated:
             return False  # nothing says what becomes of EU or TV, but the model has met them often
-        return len(acronym) <= _LONGEST_ACRONYM_THAT_IS_A_WORD or is_spelled or in_capitals <= tokens
-
-
-def _is_spelled(word: str, tokens: int, sightings: int | None, is_name: bool) -> bool:
-    if sightings == 0:
-        most = _MOST_IN_A_NAME if is_name else _MOST_IN_ANY_WORD if word.islower() else _MOST_IN_A_CAPITALISED_WORD
-        return tokens >= 3 and len(word) / tokens <= most
-    # A small vocabulary cuts even a common word of four letters in three.
-    return (sightings or 0) < _FEWEST_SIGHTINGS and tokens >= 4 and len(word) / tokens <= _MOST_IN_ANY_WORD
-
-
-def _names(words: list[str]) -> set[str]:
-    """Those whose capital is owed neither to the start of the sentence nor to a title's style."""
-    capitalised = [word for word in words[1:] if word.istitle()]
-    is_title = len(capitalised) > 1 and all(len(word) < 4 for word in words if word.islower())
-    return set() if is_title or not any(word.islower() for word in words) else set(capitalised)
+        return len(acronym) <= _LONGEST_ACRONYM_THAT_IS_A_WORD or is_new or in_capitals <= tokens
 
 
 def _foreign(sentence: Protected, words: Sequence[object]) -> list[Span]:
@@ -137,6 +156,23 @@ def _is_term(sentence: Protected, start: int) -> bool:
 def lacks_any(words: Sequence[Span], translation: str) -> bool:
     wanted = [word.text for word in words]
     return any(times_in(word, translation) < wanted.count(word) for word in set(wanted))
+
+
+def is_learned(draft: Candidate, with_masks: Sequence[Candidate], words: Sequence[Span]) -> bool:
+    """Whether a draft lacks the words because the model has a translation for them.
+
+    Then it is sure of that draft, and has written more than it does where masks stand in their place.
+    """
+    if flags.EMPTY in draft.flags or draft.score < _LEARNED_SCORE:
+        return False
+    if any(flags.REPAIRED in one.flags for one in with_masks):
+        return True
+    own = regex.sub("|".join(regex.escape(word.text) for word in words), "", draft.masked)
+    return _letters(own) > sum(_letters(one.masked) for one in with_masks)
+
+
+def _letters(masked: str) -> int:
+    return sum(map(str.isalpha, MASK.sub("", masked)))
 
 
 def with_masks_for(sentence: Protected, words: Sequence[Span]) -> Protected:

@@ -1,0 +1,119 @@
+"""Pieces of source words in a draft, which a small model leaves where it half copies one: `bstacle`."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from omgim.text.languages import primary_language, script_letters, scripts_of
+from omgim.text.masks import MASK
+from omgim.text.particles import PARTICLE
+from omgim.text.sequences import similarity
+
+_UNSPACED_LANGUAGES = {"zh", "ja", "yue", "th", "lo", "km", "my"}
+_LEAST_SIMILARITY = 0.6  # of a misspelled copy to its word
+_SHORTEST_TELLING = 3  # letters; a shorter piece may be of any word
+_SHORTEST_IN_ONE_SCRIPT = 6
+_SILENT_HEADS = "EeHhAaIi"  # especial and special, harmonia and armonia, aparecer and parecer
+_WORD = re.compile(r"[^\W\d_]+")
+_AFTER_NUMBER = re.compile(r"(?:\d|⟦N\d+⟧) ?$")
+_ACCELERATOR = re.compile(r"\([&_~]?\w\)")
+
+
+def space_of(lang: str) -> str:
+    """What a language leaves between words."""
+    return "" if primary_language(lang) in _UNSPACED_LANGUAGES else " "
+
+
+class Fragment(NamedTuple):
+    start: int
+    end: int
+    word: str  # of the source; empty if nothing tells which
+
+
+class Fragments:
+    """Between two scripts every stray letter shows. Within one, only a long word that has lost its head does."""
+
+    def __init__(self, source_lang: str, target_lang: str) -> None:
+        changes_script = set(scripts_of(source_lang)).isdisjoint(scripts_of(target_lang))
+        self._letters = script_letters(source_lang) if changes_script and scripts_of(target_lang) else None
+        self._has_words = bool(space_of(source_lang))
+        self._space = space_of(target_lang)
+
+    def find(self, source: str, draft: str) -> list[Fragment]:
+        """`source` is the sentence as written, and `draft` is masked text."""
+        if not self._has_words:
+            return []
+        plain = MASK.sub(lambda mask: " " * len(mask[0]), draft) if "⟦" in draft else draft
+        if not self._letters:
+            return list(_headless(source, plain))
+        runs = list(self._letters.finditer(plain))
+        words = self._letters.findall(source) if runs else []
+        whole = _whole_forms(words)
+        copied = {run[0].casefold() for run in runs}
+        lost = [word for word in dict.fromkeys(words) if word.casefold() not in copied]
+        found = []
+        for run in runs:
+            if run[0].casefold() in whole or _is_idiom(draft, *run.span(), whole):
+                continue
+            word = _origin(run[0], lost)
+            if len(run[0]) > 1 and run[0].isupper() and not word[1:2].isupper():
+                continue  # ID for identifier, TV for television
+            if word or not run[0].istitle() or len(run[0]) < _SHORTEST_TELLING or _touches(draft, run.start()):
+                found.append(Fragment(*run.span(), word))
+        return found
+
+    def mended(self, source: str, draft: str) -> str:
+        """The draft with each piece made whole, or else taken out."""
+        done: set[str] = set()
+        for start, end, word in reversed(self.find(source, draft)):
+            before, after = draft[:start], draft[end:]
+            if word and word not in done:
+                draft = before + self._space * _touches(draft, start) + word + after
+            else:
+                draft = before + (after if before[-1:].strip() else after.lstrip(" "))
+            done.add(word)
+        return draft.strip() if done else draft
+
+
+def _whole_forms(words: list[str]) -> set[str]:
+    """Each word, also without its plural ending or its particle, and joined to the next."""
+    folded = [word.casefold() for word in words]
+    forms = {*folded, *map(str.__add__, folded, folded[1:])}
+    forms.update(word.removesuffix(ending) for word in folded if len(word) > 2 for ending in ("s", "es"))
+    korean = (word for word in folded if "가" <= word[-1] <= "힣")
+    return forms.union(word[:end] for word in korean for end in range(1, len(word)) if PARTICLE.fullmatch(word[end:]))
+
+
+def _is_idiom(draft: str, start: int, end: int, whole: Collection[str]) -> bool:
+    """A unit after its number, an accelerator, or half of Wi-Fi for WiFi."""
+    if end - start < _SHORTEST_TELLING and _AFTER_NUMBER.search(draft, max(0, start - 8), start):
+        return True
+    left = re.findall(r"[A-Za-z]+-$", draft[max(0, start - 20) : start])
+    right = re.findall(r"^-[A-Za-z]+", draft[end : end + 20])
+    joined = "".join([*left, draft[start:end], *right]).replace("-", "")
+    return joined.casefold() in whole or bool(_ACCELERATOR.search(draft, max(0, start - 2), end + 1))
+
+
+def _origin(piece: str, words: list[str]) -> str:
+    folded = piece.casefold()
+    if len(piece) < _SHORTEST_TELLING:
+        # A capital is a word's first letter, and a small letter is most often its last.
+        ends = [word for word in words if (word.startswith if piece[0].isupper() else word.endswith)(piece)]
+        holders = ends or [word for word in words if folded in word.casefold()]
+        return holders[0] if len(holders) == 1 else ""
+    scores = ((similarity(folded, word.casefold()) + (folded in word.casefold()), word) for word in words)
+    score, word = max(scores, default=(0, ""))
+    return word if score >= _LEAST_SIMILARITY else ""
+
+
+def _touches(draft: str, start: int) -> bool:
+    return draft[start - 1 : start].isalpha()
+
+
+def _headless(source: str, draft: str) -> Iterator[Fragment]:
+    """Words that two languages share mostly differ at their ends."""
+    words = _WORD.findall(source)
+    tails = {word[1:]: word for word in words if len(word) > _SHORTEST_IN_ONE_SCRIPT and word[1:] in draft}
+    for run in _WORD.finditer(draft) if tails else ():
+        if (word := tails.get(run[0])) and word[0] not in _SILENT_HEADS and run[0] not in words:
+            yield Fragment(*run.span(), word)
