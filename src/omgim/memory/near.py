@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from omgim.memory.placeholders import stretches
 from omgim.memory.tokens import skeleton, tokenize
 from omgim.text.sequences import similarity
 
@@ -15,6 +16,7 @@ _MOST_COMPARED = 5
 class NearMatches:
     def __init__(self, sources: Iterable[str]) -> None:
         self._sources: dict[tuple[str, ...], str] = {}
+        self._by_words: dict[tuple[str, ...], str] = {}
         self._wordings: list[tuple[str, ...]] = []
         self._postings: dict[str, list[int]] = {}
         for source in sources:
@@ -29,6 +31,8 @@ class NearMatches:
             self._wordings.append(wording)
         if wins or wording not in self._sources:
             self._sources[wording] = source
+        if wins or _words(wording) not in self._by_words:
+            self._by_words[_words(wording)] = source
 
     def nearest(self, sentence: str) -> str | None:
         """Sentences that differ only in their literals are as near as can be."""
@@ -36,7 +40,14 @@ class NearMatches:
         postings = sorted((self._postings[word] for word in dict.fromkeys(wording) if word in self._postings), key=len)
         if not postings or wording in self._sources:
             return self._sources[wording] if postings else None
+        # In a short text, one placeholder more or less is a large share.
+        if (same := self._by_words.get(_words(wording))) and (stretches(same, sentence) or stretches(sentence, same)):
+            return same
         shared = Counter(number for numbers in postings[:_RAREST_WORDS] for number in numbers[:_MOST_POSTINGS])
         candidates = (self._wordings[number] for number, _ in shared.most_common(_MOST_COMPARED))
         score, best = max((similarity(other, wording), other) for other in candidates)
         return self._sources[best] if score >= LEAST_SIMILARITY else None
+
+
+def _words(wording: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word for word in wording if word[:1].isalnum())

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from omgim.corpus.paragraphs import split_paragraph
 from omgim.memory.clauses import changed_clause
+from omgim.memory.placeholders import Gains, stretches, with_losses, without
 from omgim.memory.rewording import Rewording
 from omgim.memory.swapping import swap
 from omgim.memory.tokens import skeleton, tokenize
@@ -29,10 +30,13 @@ class Piece:
     reused: str | None = None
     rewording: Rewording | None = None  # what `reused` still lacks
     is_exact: bool = False  # `reused` is a translation of this very text
+    gains: Gains | None = None  # the placeholders that `reused` still lacks
 
     @property
     def questions(self) -> tuple[str, ...]:
         """What the model has to translate."""
+        if self.gains:
+            return self.gains.questions
         if self.rewording:
             return self.source, *self.rewording.questions
         return (self.source,) if self.reused is None else ()
@@ -40,6 +44,8 @@ class Piece:
     def translation(self, by_model: Callable[[str], str]) -> str:
         if self.reused is None:
             return by_model(self.source)
+        if self.gains:
+            return self.gains.apply(self.reused, by_model)
         return self.rewording.apply(self.reused, self.source, by_model) if self.rewording else self.reused
 
 
@@ -50,7 +56,7 @@ def revise(old_source: str, old_target: str, source: str, languages: tuple[str, 
     if not source.strip() or old_target in ("", old_source):
         return [Piece(source)]
     whole = _revised(old_source, old_target, source.strip(), languages)
-    if not whole.questions:
+    if not whole.questions or whole.gains:
         return spaced(source, [(source.index(whole.source), whole)])
     ranges = sentence_ranges(source)
     pieces = {first: Piece(source[start:end]) for first, (start, end) in enumerate(ranges)}
@@ -76,11 +82,24 @@ def _revised(old_source: str, old_target: str, source: str, languages: tuple[str
     swapped = swap(old_source, old_target, source, languages)
     if not swapped.rewordings:
         return Piece(source, swapped.target)
+    if piece := _with_same_words(old_source, old_target, source, languages):
+        return piece
     # A negation may show anywhere in the translation, and no part of the old one can be trusted to be free of it.
     if any(_NEGATION.search(phrase) for change in swapped.rewordings for phrase in change):
         return Piece(source)
     clause = changed_clause(swapped.source, swapped.target, source)
     return Piece(source, swapped.target, Rewording(swapped.source, swapped.rewordings, clause))
+
+
+def _with_same_words(old_source: str, old_target: str, source: str, languages: tuple[str, str]) -> Piece | None:
+    """If all that a model would have to change is that placeholders have come or gone."""
+    lost, gained = stretches(old_source, source), stretches(source, old_source)
+    if not (lost or gained) or not (target := with_losses(old_source, old_target, lost)):
+        return None
+    swapped = swap(without(old_source, lost), target, without(source, gained), languages)
+    if swapped.rewordings:
+        return None
+    return Piece(source, swapped.target, gains=Gains(source, tuple(gained)) if gained else None)
 
 
 def _earlier_versions(
