@@ -53,13 +53,13 @@ class Fragments:
         lost = [word for word in dict.fromkeys(words) if word.casefold() not in copied]
         found = []
         for run in runs:
-            if run[0].casefold() in whole or _is_idiom(draft, *run.span(), whole):
+            if run[0].casefold() in whole or _is_idiom(draft, run.start(), run.end(), whole):
                 continue
             word = _origin(run[0], lost)
             if len(run[0]) > 1 and run[0].isupper() and not word[1:2].isupper():
                 continue  # ID for identifier, TV for television
             if word or not run[0].istitle() or len(run[0]) < _SHORTEST_TELLING or _touches(draft, run.start()):
-                found.append(Fragment(*run.span(), word))
+                found.append(Fragment(run.start(), run.end(), word))
         return found
 
     def mended(self, source: str, draft: str) -> str:
@@ -116,4 +116,4 @@ def _headless(source: str, draft: str) -> Iterator[Fragment]:
     tails = {word[1:]: word for word in words if len(word) > _SHORTEST_IN_ONE_SCRIPT and word[1:] in draft}
     for run in _WORD.finditer(draft) if tails else ():
         if (word := tails.get(run[0])) and word[0] not in _SILENT_HEADS and run[0] not in words:
-            yield Fragment(*run.span(), word)
+            yield Fragment(run.start(), run.end(), word)
