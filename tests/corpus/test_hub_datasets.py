@@ -82,11 +82,14 @@ def test_the_config_of_the_two_languages_is_chosen(configs):
     assert _choose_configs("team/set", configs[::-1], OPTIONS) == configs[:1]
 
 
-def test_two_scripts_are_for_the_user_to_choose_between():
+def test_each_script_takes_its_own_config():
     configs = ["eng_Latn-zho_Hans", "eng_Latn-zho_Hant"]
     assert _choose_configs("team/set", configs, ReadOptions("en", "zh-Hant")) == configs[1:]
+    assert _choose_configs("team/set", configs, ReadOptions("en", "zh")) == configs[:1]
     with pytest.raises(InputError, match="Name one"):
-        _choose_configs("team/set", configs, ReadOptions("en", "zh"))
+        _choose_configs("team/set", ["en-es_MX", "en-es_AR"], ReadOptions("en", "es"))
+    with pytest.raises(InputError, match="Name one"):
+        _choose_configs("team/set", configs[1:], ReadOptions("en", "zh"))
 
 
 def test_the_train_split_never_stands_in_for_another(repository):

@@ -83,8 +83,8 @@ def test_a_catalog_for_the_very_language_keeps_its_neighbours_out(read, other):
     assert len(read.report.skipped_files) == 1
 
 
-def test_another_region_serves_where_there_is_nothing_closer(read):
-    assert read({"pt_PT.po": catalog("pt_PT", ("File", "Ficheiro"))}, target="pt_BR") == [("File", "Ficheiro")]
+def test_the_bare_language_serves_where_there_is_nothing_closer(read):
+    assert read({"pt.po": catalog("pt", ("File", "Arquivo"))}, target="pt_BR") == [("File", "Arquivo")]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_another_region_serves_where_there_is_nothing_closer(read):
     ],
 )
 def test_a_lone_catalog_in_another_script_or_english_is_refused(read, text, target):
-    with pytest.raises(InputError, match="1 in another language"):
+    with pytest.raises(InputError, match=r"1 in another language|for zh_TW, not zh_CN"):
         read({"app.po": text}, target=target)
 
 

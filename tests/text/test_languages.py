@@ -1,11 +1,21 @@
 import pytest
 
-from omgim.text.languages import closeness, english_name, primary_language, script_share, scripts_of
+from omgim.text.languages import english_name, primary_language, script_share, scripts_of
 
 
 @pytest.mark.parametrize(
     ("tag", "language"),
-    [("EN-us", "en"), ("ko_KR.UTF-8", "ko"), ("kor_Hang", "ko"), ("sr@latin", "sr"), ("haw", "haw"), (" de ", "de")],
+    [
+        ("EN-us", "en"),
+        ("ko_KR.UTF-8", "ko"),
+        ("kor_Hang", "ko"),
+        ("sr@latin", "sr"),
+        ("haw", "haw"),
+        (" de ", "de"),
+        ("iw", "he"),
+        ("Korean", "korean"),
+        ("", ""),
+    ],
 )
 def test_primary_language(tag, language):
     assert primary_language(tag) == language
@@ -13,10 +23,6 @@ def test_primary_language(tag, language):
 
 def test_english_name_falls_back_to_the_tag():
     assert [english_name(tag) for tag in ("de", "ko-KR", "qq")] == ["German", "Korean", "qq"]
-
-
-def test_the_very_tag_is_closer_than_a_regional_variant():
-    assert [closeness(tag, "pt-BR") for tag in ("PT_br", "pt-PT", "pt", "es-BR")] == [2, 1, 1, 0]
 
 
 @pytest.mark.parametrize(

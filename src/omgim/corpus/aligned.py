@@ -19,7 +19,7 @@ from omgim.text.normalize import normalize
 # train.en, train.en-US.txt, train_en.txt, English.txt and train.src, each perhaps gzipped
 _ENDING = re.compile(r"(?:\.txt)?(?:\.gz)?$", re.IGNORECASE)
 _TAGGED_NAMES = (
-    re.compile(r"(?:(?P<stem>.*)[._-])?(?P<tag>[A-Za-z]{2,3}[-_](?:[A-Z]{2}|[A-Z][a-z]{3}))"),
+    re.compile(r"(?:(?P<stem>.*)[._-])?(?P<tag>[A-Za-z]{2,3}[-_](?:[A-Z]{2}|[A-Z][a-z]{3}|\d{3}))"),
     re.compile(r"(?:(?P<stem>.*)[._-])?(?P<tag>[^\W\d_]{2,})"),
 )
 
@@ -36,28 +36,29 @@ def find_aligned(files: Iterable[Path], options: ReadOptions) -> list[AlignedFil
     sides: dict[Path, tuple[list[Path], list[Path]]] = {}
     for file in files:
         for side in (SOURCE, TARGET):
-            if stem := _stem_of(file, side, options):
+            stem, fit = _named(file, side, options)
+            if fit:
                 sides.setdefault(stem, ([], []))[side].append(file)
     found = []
     for stem, (sources, targets) in sides.items():
         if sources and targets:
-            source = _likeliest(sources, options.source_lang)
+            source = _likeliest(sources, SOURCE, options)
             if others := [target for target in targets if target != source]:
-                found.append(AlignedFiles(stem, source, _likeliest(others, options.target_lang)))
+                found.append(AlignedFiles(stem, source, _likeliest(others, TARGET, options)))
     return found
 
 
-def _stem_of(file: Path, side: int, options: ReadOptions) -> Path | None:
-    """The path without its language, if the file is named after that side's."""
+def _named(file: Path, side: int, options: ReadOptions) -> tuple[Path, int]:
+    """The path without its language, and how surely that is this side's."""
     for pattern in _TAGGED_NAMES:
         match = pattern.fullmatch(_ENDING.sub("", normalize(file.name), count=1))
-        if match and strength(match["tag"], side, options.languages):
-            return file.parent / (match["stem"] or "")
-    return None
+        if match and (fit := strength(match["tag"], side, options.languages)):
+            return file.parent / (match["stem"] or ""), fit
+    return file, 0
 
 
-def _likeliest(files: list[Path], lang: str) -> Path:
-    return min(files, key=lambda file: (lang.lower() not in file.name.lower().split("."), len(file.name), file.name))
+def _likeliest(files: list[Path], side: int, options: ReadOptions) -> Path:
+    return min(files, key=lambda file: (-_named(file, side, options)[1], len(file.name), file.name))
 
 
 def read_aligned(files: AlignedFiles, options: ReadOptions) -> Iterator[tuple[str, str, int]]:

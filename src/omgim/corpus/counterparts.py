@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from omgim.corpus.gathering.locales import parse_locale
-from omgim.formats.messages.json_purpose import holds_messages, holds_table
+from omgim.formats.messages.json_purpose import holds_messages, holds_one_object, holds_table, share_their_groups
 from omgim.formats.options import ReadOptions
 from omgim.formats.registry import COUNTERPART_FORMATS, Format, corpus_format
 from omgim.formats.tables.headers import SOURCE, TARGET
-from omgim.text.languages import closeness, primary_language
+from omgim.text.language_tags import closeness, serves
+from omgim.text.languages import primary_language
 from omgim.text.locale_names import locale_in_folder, locale_in_name, locale_in_path
 
 _UNNAMED = 2  # beside SOURCE and TARGET: a file such as messages.properties, in the project's own language
@@ -30,13 +30,24 @@ def find_counterparts(arguments: Sequence[Argument], options: ReadOptions) -> li
     top = Path(os.path.commonpath([_absolute(path if path.is_dir() else path.parent) for path, _ in arguments]))
     bilingual = {file for file in files if (format := format_of(file)) and format.is_bilingual}
     found = [Counterparts(file, file) for file in files if file in bilingual]
-    for pair in _by_locale((file for file in files if file not in bilingual), top, options.languages):
-        found += [pair] if pair.source.suffix.lower() != ".json" or not holds_table(pair.source, options) else []
+    named = _by_locale((file for file in files if file not in bilingual), top, options.languages)
+    found += [pair for pair in named if not _are_tables(pair, options)]
     return found or (_by_order(arguments[0], arguments[1], options) if len(arguments) == 2 else [])
 
 
 def format_of(file: Path) -> Format | None:
     return COUNTERPART_FORMATS.get(file.suffix.lower())
+
+
+def _are_tables(pair: Counterparts, options: ReadOptions) -> bool:
+    """Two objects that are named after the two languages hold messages, whatever their shape."""
+    files = pair.source, pair.target
+    if pair.source.suffix.lower() != ".json":
+        return False
+    if not holds_one_object(pair.source, options):
+        return True
+    is_named = all(names_a_language(file, options.languages) for file in files)
+    return not is_named and all(holds_table(file, options) for file in files)
 
 
 def _absolute(path: Path) -> Path:
@@ -45,9 +56,12 @@ def _absolute(path: Path) -> Path:
 
 def _by_locale(files: Iterable[Path], top: Path, languages: tuple[str, str]) -> Iterable[Counterparts]:
     slots: dict[tuple[str, ...], list[list[tuple[int, Path]]]] = {}
-    for file in files:
-        slot, side, fit = _placed(_absolute(file).relative_to(top), languages)
-        slots.setdefault(slot, [[], [], []])[side].append((-fit, file))
+    placed = {file: _placed(_absolute(file).relative_to(top), languages) for file in files}
+    # Where a project has pt-BR, pt does not fill its gaps. Any English may be what the others were translated from.
+    has_own = {side for _, side, fit in placed.values() if fit > 1 and primary_language(languages[side]) != "en"}
+    for file, (slot, side, fit) in placed.items():
+        if fit > 1 or side not in has_own:
+            slots.setdefault(slot, [[], [], []])[side].append((-fit, file))
     # Projects that leave one language unnamed leave English so.
     unnamed = TARGET if primary_language(languages[TARGET]) == "en" else SOURCE
     for sides in slots.values():
@@ -62,9 +76,10 @@ def _by_locale(files: Iterable[Path], top: Path, languages: tuple[str, str]) -> 
 def _placed(path: Path, languages: tuple[str, str]) -> tuple[tuple[str, ...], int, int]:
     """The path without the two languages, the side that the innermost of them names, and how closely."""
     slot, side, fit = [], _UNNAMED, 0
-    names = [(part, locale_in_folder(part)) for part in path.parent.parts] + [(path.stem, locale_in_name(path.stem))]
+    names = [(part, locale_in_folder(part)) for part in path.parent.parts]
+    names.append((path.stem, locale_in_name(path.stem, path.suffix)))
     for name, named in names:
-        fits = [_fit(named.locale, language) for language in languages] if named else [0]
+        fits = [closeness(named.locale, language) for language in languages] if named else [0]
         if named and max(fits):
             name, side, fit = named.rest, fits.index(max(fits)), max(fits)
         if name and name != "Base.lproj":
@@ -72,18 +87,12 @@ def _placed(path: Path, languages: tuple[str, str]) -> tuple[tuple[str, ...], in
     return (*slot, COUNTERPART_FORMATS[path.suffix.lower()].name), side, fit
 
 
-def _fit(locale: str, language: str) -> int:
-    """3 for the very tag, 2 for its usual region, 1 for another region, 0 for another language or script."""
-    if not (near := closeness(locale, language)):
-        return 0
-    own, wanted = (parse_locale(tag.lower()) for tag in (locale, language))
-    return 3 if near == 2 else 2 if own == wanted else int(not own or not wanted or own.script == wanted.script)
-
-
 def _by_order(first: Argument, second: Argument, options: ReadOptions) -> list[Counterparts]:
     """Two files or folders whose names do not say which is which are the source and then the target."""
-    for path, files in (first, second):
-        is_table = not path.is_dir() and path.suffix.lower() == ".json" and not holds_messages(path, options)
+    are_json = [not path.is_dir() and path.suffix.lower() == ".json" for path, _ in (first, second)]
+    are_alike = all(are_json) and share_their_groups(first[0], second[0], options)
+    for (path, files), is_json in zip((first, second), are_json, strict=True):
+        is_table = is_json and not are_alike and not holds_messages(path, options)
         has_tables = any(corpus_format(file) and not format_of(file) for file in files)
         if is_table or has_tables or is_in_another_language(path, options.languages):
             return []
@@ -93,13 +102,13 @@ def _by_order(first: Argument, second: Argument, options: ReadOptions) -> list[C
         Counterparts(source, target)
         for source, target in pairs
         if target and target != source and format_of(source) and format_of(source) == format_of(target)
-        if source.suffix.lower() != ".json" or holds_messages(source, options)
+        if source.suffix.lower() != ".json" or are_alike or holds_messages(source, options)
     ]
 
 
 def is_in_another_language(path: Path, languages: tuple[str, str]) -> bool:
     locale = locale_in_path(path)
-    return locale is not None and not any(_fit(locale, language) for language in languages)
+    return locale is not None and not any(serves(locale, language) for language in languages)
 
 
 def names_a_language(file: Path, languages: tuple[str, str]) -> bool:
@@ -117,7 +126,7 @@ def partner_of(file: Path, languages: tuple[str, str]) -> str:
     for pair in _by_locale(dict.fromkeys(filter(os.path.isfile, beside)), own.parent, languages):
         if file in (pair.source, pair.target):
             return os.path.relpath(pair.source if file == pair.target else pair.target)
-    if named := locale_in_name(file.stem):
+    if named := locale_in_name(file.stem, file.suffix):
         return file.stem.removesuffix(named.locale) + wanted + file.suffix
     if (named := locale_in_folder(own.name)) or own.name == "values":
         folder = own.name.replace(named.locale, wanted) if named and not named.rest else "values"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -12,7 +12,8 @@ from omgim.corpus.report import some_of
 from omgim.errors import InputError, first_line
 from omgim.formats.options import ReadOptions
 from omgim.formats.tables.table import Table, table_of_records
-from omgim.text.languages import closeness
+from omgim.text.language_tags import closeness, serves
+from omgim.text.languages import primary_language
 
 _SPLIT_NAME = re.compile(r"(?:train|test|dev|valid|validation|val|devtest)(?:[._\d].*)?")
 _VALIDATION = ("validation", "valid", "dev", "val")
@@ -133,9 +134,16 @@ def _choose_configs(name: str, configs: list[str], options: ReadOptions) -> list
         return sides
     usual = (f"{source}-{target}", f"{target}-{source}", f"{source}_{target}", f"{target}_{source}", "default", "all")
     chosen = [config for config in usual if config in configs] or configs
-    if chosen is configs and len(configs) != 1:
+    if chosen is configs and (len(configs) != 1 or _has_another_variant(pairs.get(configs[0], ()), options)):
         raise InputError(f"{name}: has the configs {some_of(configs, 12)}. Name one, as in {name}:CONFIG.")
     return chosen[:1]
+
+
+def _has_another_variant(tags: Iterable[str], options: ReadOptions) -> bool:
+    own = set(map(primary_language, options.languages))
+    return any(
+        primary_language(tag) in own and not any(serves(tag, lang) for lang in options.languages) for tag in tags
+    )
 
 
 def _closest(scores: dict[str, int]) -> str | None:

@@ -13,7 +13,7 @@ from omgim.corpus.report import Report
 from omgim.corpus.sources import HELD_OUT_NAME, Source, no_corpus_files, path_of
 from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
-from omgim.formats.messages.json_purpose import holds_messages, holds_table
+from omgim.formats.messages.json_purpose import holds_messages, holds_one_object, holds_table
 from omgim.formats.options import ReadOptions
 
 _ALONE = "without its counterpart in the other language"
@@ -35,7 +35,7 @@ def with_counterparts(found: dict[str, list[Source]], options: ReadOptions, repo
                 joined[spec].append(by_target[source])
             elif source in paired:
                 continue
-            elif reason := _why_left_out(source, is_project and is_folder, options):
+            elif reason := _why_left_out(source, is_project, is_folder, options):
                 report.skipped_files[str(source)] = reason
                 left += [] if pairs and is_in_another_language(source, options.languages) else [source]
             else:
@@ -45,12 +45,14 @@ def with_counterparts(found: dict[str, list[Source]], options: ReadOptions, repo
     return joined
 
 
-def _why_left_out(file: Path, in_project: bool, options: ReadOptions) -> str | None:
+def _why_left_out(file: Path, is_project: bool, in_folder: bool, options: ReadOptions) -> str | None:
+    in_project = is_project and in_folder
     if in_project and HELD_OUT_NAME.fullmatch(file.name):
         return "a test set beside a project's files"
     if file.suffix.lower() == ".json":
         is_stray = in_project and not names_a_language(file, options.languages) and not holds_table(file, options)
-        return _ALONE if is_stray or holds_messages(file, options) else None
+        is_foreign = is_project and is_in_another_language(file, options.languages) and holds_one_object(file, options)
+        return _ALONE if is_stray or is_foreign or holds_messages(file, options) else None
     return _ALONE if format_of(file) else "not a corpus format" if in_project and file.suffix == ".txt" else None
 
 

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from omgim.corpus.gathering.locales import parse_locale
 from omgim.formats.packing import open_bytes, plain_name
 from omgim.formats.registry import corpus_format
+from omgim.text.language_tags import closeness
 from omgim.text.languages import primary_language
-from omgim.text.locale_names import is_locale, locale_in_folder, locale_in_name
+from omgim.text.locale_names import locale_in_folder, locale_in_name
 
 _DECLARED = re.compile(
     rb"""(?:["\n\0]Language: *|\b(?:target-language|trgLang)\s*=\s*["'])([A-Za-z]{2,3}\b[\w@-]*|[a-z]{2,3}_[\w@]+)"""
@@ -16,22 +16,23 @@ _HEAD_BYTES = 2**16
 
 
 def foreign_catalogs(files: list[Path], folder: Path, languages: tuple[str, str]) -> dict[Path, str]:
-    """Those that a catalog for the very target language makes needless, each with the reason."""
-    wanted = parse_locale(languages[1])
+    """Those for another variant, or that a catalog for the very target language makes needless, with the reason."""
+    source, target = languages
     tags = {file: tag for file in files if _is_catalog(file) and (tag := _locale_of(file, folder))}
-    locales = {file: locale for file, tag in tags.items() if (locale := parse_locale(tag))}
-    if wanted not in locales.values():
-        return {}
-    # A catalog in the source language may run backwards, unless that is English, which message ids are.
-    backwards = parse_locale(languages[0]) if primary_language(languages[0]) != "en" else None
-    return {
-        file: f"for {tags[file]}, beside catalogs for {languages[1]}"
-        for file, locale in locales.items()
-        if locale not in (wanted, backwards)
+    has_own = any(closeness(tag, target) > 1 for tag in tags.values())
+    least = 2 if has_own else 1
+    foreign = {}
+    for file, tag in tags.items():
+        language = primary_language(tag)
+        # A catalog in the source language may run backwards, unless that is English, which message ids are.
+        if closeness(tag, target) >= least or (language != "en" and closeness(tag, source) > 1):
+            continue
+        is_gettext = file.suffix.lower() in (".po", ".mo", ".gmo")
         # The readers count the entries of a catalog that declares another language.
-        and (locale.language in map(primary_language, languages) or not _declared(file))
-        and (file.suffix.lower() in (".po", ".mo", ".gmo") or locale.language == primary_language(languages[1]))
-    }
+        is_needless = has_own and is_gettext and (language == primary_language(source) or not _declared(file))
+        if is_needless or (language == primary_language(target) and (has_own or language != "en")):
+            foreign[file] = f"for {tag}, beside catalogs for {target}" if has_own else f"for {tag}, not {target}"
+    return foreign
 
 
 def _is_catalog(file: Path) -> bool:
@@ -47,8 +48,8 @@ def _locale_of(file: Path, folder: Path) -> str | None:
     """Its header's, unless its name says the same more exactly: many a pt_BR.po declares plain pt."""
     stem, declared = plain_name(file).stem, _declared(file)
     places = [locale_in_folder(name) for name in reversed(file.relative_to(folder).parts[:-1])]
-    name = stem if is_locale(stem.partition("@")[0]) else None
-    name = name or next((named.locale for named in (*places, locale_in_name(stem)) if named), None)
+    own = locale_in_name(stem)
+    name = next((named.locale for named in (own if own and not own.rest else None, *places, own) if named), None)
     if not declared or not name:
         return declared or name
-    return name if declared.isalpha() and primary_language(name) == declared.lower() else declared
+    return name if declared.isalpha() and primary_language(name) == primary_language(declared) else declared

@@ -37,6 +37,8 @@ def find_sources(spec: str, options: ReadOptions, report: Report) -> list[Source
     if path.exists() and not path.is_file():
         raise InputError(f"{spec}: a pipe or device cannot be read twice, as a corpus is. Save it to a file first.")
     if path.is_file() and corpus_format(path) and plain_name(path).suffix.lower() != ".txt":
+        if reason := foreign_catalogs([path], path.parent, options.languages).get(path):
+            raise InputError(f"{spec}: is a catalog {reason}. Check the path and --target_lang.")
         return [path]
     if files := _aligned_at(path, options):
         return [files]
@@ -101,6 +103,9 @@ def _in_folder(folder: Path, options: ReadOptions, report: Report) -> list[Sourc
             sources.append(entry)
         else:
             report.skipped_files[str(entry)] = "not a corpus format"
+    if not sources and foreign:
+        file, reason = next(iter(foreign.items()))
+        raise InputError(f"{file}: is a catalog {reason}. Check the path and --target_lang.")
     if not sources:
         raise no_corpus_files(folder, options)
     held_out = [file.name for file in files if file.parent == folder and HELD_OUT_NAME.fullmatch(file.name)]

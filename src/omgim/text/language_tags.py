@@ -1,61 +1,97 @@
-"""Choosing among a model's own names for languages: `kor_Hang`, `ko_KR`, `cmn_Hant`, `pob`."""
+"""Language tags however they are spelled (`pt_BR`, `sr@latin`, `kor_Hang`), and which will do for which."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from omgim.text.languages import primary_language
+# Spellings that are not BCP 47: a charset after a dot, and Android's `zh-rTW` and `b+zh+Hant`.
+_CHARSET = re.compile(r"\.[^@]*|^b\+")
+_BREAK = re.compile(r"[-_]r(?=[A-Z]{2}\b)|[-_+@]")
+_OWN_CODES = {"pob": "pt-BR", "zh-chs": "zh-Hans", "zh-cht": "zh-Hant"}  # OPUS's and .NET's
+_SCRIPT_MODIFIERS = {"latin": "Latn", "latn": "Latn", "cyrillic": "Cyrl", "cyrl": "Cyrl"}  # as in sr@latin
+_LONGEST_TAG = 64  # characters
 
-_SAME_LANGUAGE = {"no": "nb", "tl": "fil", "iw": "he"}
-_SAME_SCRIPT = {"Kore": "Hang"}
-_REGIONAL_CODES = {"pob": "pt_BR"}  # OPUS's own
 
+class Tag(NamedTuple):
+    """What a tag does not state is empty."""
 
-class _Tag(NamedTuple):
     language: str
-    script: str | None
-    region: str | None
+    script: str = ""
+    region: str = ""
+    variant: str = ""
 
-    @classmethod
-    def parse(cls, tag: str) -> "_Tag":
-        language, *rest = re.split(r"[-_@.]", _REGIONAL_CODES.get(tag, tag).strip("_ "))
-        script = next((part.title() for part in rest if len(part) == 4), "Latn" if "latin" in rest else None)
-        region = next((part.upper() for part in rest if len(part) == 2 and part != "XX"), None)
-        language = primary_language(language)
-        return cls(_SAME_LANGUAGE.get(language, language), script and _SAME_SCRIPT.get(script, script), region)
+    def __str__(self) -> str:
+        return "-".join(filter(None, self))
 
-    @property
-    def likely_script(self) -> str | None:
-        from babel.core import get_global
+    def in_full(self) -> "Tag":
+        """With its likely script and region: `zh_CN` then equals `zh-Hans`, and `de` equals `de_DE`."""
+        from langcodes import Language
 
-        likely = get_global("likely_subtags")
-        full = likely.get(f"{self.language}_{self.region}") or likely.get(self.language)
-        return self.script or (full and _Tag.parse(full).script)
+        likely = Language.make(self.language or None, script=self.script or None, territory=self.region or None)
+        likely = likely.maximize()
+        # CLDR takes a bare pt for Brazil's. Software means Portugal's, and calls the other pt_BR.
+        region = self.region or ("PT" if self.language == "pt" else likely.territory)
+        return self._replace(script=likely.script or "", region=region or "")
+
+
+@lru_cache(1024)
+def parse_tag(text: str) -> Tag:
+    """Never fails: what is no subtag counts as a variant, and what is no tag at all as a language of its own."""
+    from langcodes import Language
+
+    name = _BREAK.sub("-", _CHARSET.sub("", text.strip("_ \t\r\n")[:_LONGEST_TAG])).lower()
+    parts = _OWN_CODES.get(name, name).split("-")
+    for count in range(len(parts), 0, -1):
+        try:
+            found = Language.get("-".join(parts[:count])).prefer_macrolanguage()
+        except ValueError:
+            continue
+        variant, script = "-".join([*(found.extlangs or ()), *(found.variants or ()), *parts[count:]]), found.script
+        for modifier, code in _SCRIPT_MODIFIERS.items():
+            if variant.endswith(modifier):
+                variant, script = variant.removesuffix(modifier).rstrip("-"), code
+        return Tag(
+            "nb" if found.language == "no" else found.language or parts[0],
+            "Kore" if script == "Hang" else script or "",
+            "" if found.territory == "XX" else found.territory or "",  # mBART's en_XX
+            variant,
+        )
+    return Tag(parts[0], variant="-".join(parts[1:]))
 
 
 def is_same_language(one: str, other: str) -> bool:
     """And in the same script."""
-    first, second = _Tag.parse(one), _Tag.parse(other)
-    return first == second or (first.language, first.likely_script) == (second.language, second.likely_script)
+    return parse_tag(one).in_full()[:2] == parse_tag(other).in_full()[:2]
 
 
-@lru_cache(256)
 def serves(tag: str, lang: str) -> bool:
-    """Whether text under that tag will do for `lang`: pt-PT does for pt-BR, but zh-TW not for zh-CN."""
-    return tag == lang or closest_tag([tag], lang) is not None
+    """Whether text under that tag is this language's: `pt` does for pt-BR, but never pt-PT, nor zh-TW for zh."""
+    return closeness(tag, lang) > 0
+
+
+@lru_cache(1024)
+def closeness(tag: str, lang: str) -> int:
+    """3 for the very tag, 2 for one that implies the same, 1 for any other that serves, and 0 for the rest."""
+    own, wanted = parse_tag(tag), parse_tag(lang)
+    if own == wanted:
+        return 3
+    stated = (own.region, wanted.region), (own.variant, wanted.variant)
+    if not is_same_language(tag, lang) or any(one and other and one != other for one, other in stated):
+        return 0
+    return 2 if own.in_full() == wanted.in_full() else 1
 
 
 def closest_tag(tags: Iterable[str], lang: str) -> str | None:
-    """None if no tag is of that language, or if all are for another script than the one asked for."""
-    wanted, ranked = _Tag.parse(lang), []
+    """The best of a model's own tags. None if all are of other languages, or for another script than was asked for."""
+    wanted, ranked = parse_tag(lang), []
     for name in tags:
-        if (tag := _Tag.parse(name)).language != wanted.language:
+        if (tag := parse_tag(name)).language != wanted.language:
             continue
         is_bare = not tag.script and not tag.region
-        same_script = tag.likely_script == wanted.likely_script
+        same_script = is_same_language(name, lang)
         if same_script or is_bare or not (wanted.script or wanted.region):
             is_exact = name.lower() == lang.lower().replace("-", "_")
-            other_region = tag.region not in (None, wanted.region)
+            other_region = tag.region not in ("", wanted.region)
             ranked.append((not is_exact, not same_script, tag.region != wanted.region, other_region, len(name), name))
     return min(ranked)[-1] if ranked else None

@@ -1,11 +1,11 @@
-"""Language tags, names and scripts. The facts come from CLDR, through Babel, and load on first use."""
+"""Languages' names and scripts. The facts come from CLDR, and load on first use."""
 
-import re
 from functools import cache
 
 import regex
 
-_SUBTAG_BREAK = re.compile(r"[-_@.]")
+from omgim.text.language_tags import parse_tag
+
 _LETTERS = regex.compile(r"\p{L}+")
 # CLDR names writing systems that mix scripts, where Unicode has one property for each.
 _UNICODE_SCRIPTS = {"Kore": ("Hang",), "Jpan": ("Hira", "Kana", "Hani"), "Hans": ("Hani",), "Hant": ("Hani",)}
@@ -14,23 +14,8 @@ _SCRIPTS = {"en": ("Latn",), "ko": ("Hang",)} | dict.fromkeys(("sr", "bs", "uz",
 
 
 def primary_language(tag: str) -> str:
-    """The language without its region or script: `en` for `EN-us`, `en_GB` and `eng_Latn`."""
-    language = _SUBTAG_BREAK.split(tag.strip().lower())[0]
-    return _two_letter_code(language) if len(language) == 3 else language
-
-
-@cache
-def _two_letter_code(language: str) -> str:
-    from babel.core import get_global
-
-    return str(get_global("language_aliases").get(language, language)).partition("_")[0]
-
-
-def closeness(tag: str, wanted: str) -> int:
-    """0 for another language, 1 for a regional variant of the wanted one, 2 for the very same tag."""
-    if primary_language(tag) != primary_language(wanted):
-        return 0
-    return 2 if _SUBTAG_BREAK.split(tag.lower())[1:] == _SUBTAG_BREAK.split(wanted.lower())[1:] else 1
+    """The language without its region or script: `en` for `EN-us`, `en_GB` and `eng_Latn`, and `he` for `iw`."""
+    return parse_tag(tag).language
 
 
 @cache
@@ -44,25 +29,34 @@ def language_names(written_in: str) -> dict[str, str]:
         return {}
 
 
+def variant_names(lang: str, written_in: str) -> list[tuple[str, str]]:
+    """The names and codes that may tell a language's variants apart, each with that variant's tag."""
+    from babel import Locale
+
+    if not (names := language_names(written_in)):
+        return []
+    language, reader = primary_language(lang), Locale.parse(primary_language(written_in))
+    subtags = [*reader.territories.items(), *reader.scripts.items()]
+    found = [(name, f"{language}-{code}") for code, own in subtags for name in (code, own)]
+    return found + [(name, tag) for tag, name in names.items() if tag.startswith(f"{language}_")]
+
+
 def english_name(lang: str) -> str:
     """`German` for `de`. A tag that CLDR does not know is its own name."""
-    return language_names("en").get(primary_language(lang), lang)
+    names = language_names("en")
+    # Prompts call `tl` Tagalog and `no` Norwegian, though these are read as `fil` and `nb`.
+    return names.get(lang if lang in ("tl", "no") else primary_language(lang), lang)
 
 
 @cache
 def scripts_of(lang: str) -> tuple[str, ...]:
     """ISO 15924 codes of the scripts that a language is written in; none if that is unknown."""
-    language = primary_language(lang)
-    subtags = _SUBTAG_BREAK.split(lang)[1:]
-    script = next((subtag.title() for subtag in subtags if len(subtag) == 4 and subtag.isalpha()), None)
-    if script is None:
-        if language in _SCRIPTS:
-            return _SCRIPTS[language]
-        if language not in language_names("en"):
-            return ()
-        from babel.core import get_global
-
-        script = get_global("likely_subtags").get(language, "_").split("_")[1]
+    tag = parse_tag(lang)
+    if not tag.script and tag.language in _SCRIPTS:
+        return _SCRIPTS[tag.language]
+    if not tag.script and tag.language not in language_names("en"):
+        return ()
+    script = tag.in_full().script
     return tuple(code for code in _UNICODE_SCRIPTS.get(script, (script,)) if _is_unicode_script(code))
 
 

@@ -4,10 +4,11 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
+from omgim.text.language_tags import parse_tag
 from omgim.text.languages import language_names
 
 _SUBTAGS = r"(?:[-_+][A-Z][a-z]{3})?(?:[-_+]r?(?:[A-Z]{2}|\d{3}))?"
-_LOCALE = rf"[a-z]{{2,3}}{_SUBTAGS}"
+_LOCALE = rf"[a-z]{{2,3}}{_SUBTAGS}(?:@[A-Za-z]+)?"
 # In lower case, a region could as well be a word, so `en-us` and `zh-hans` count only as a whole name or after a dot.
 _WHOLE_NAME = re.compile(rf"{_LOCALE}|[a-z]{{2}}(?:[-_](?:[a-z]{{2}}|han[st]|latn|cyrl))?|[A-Z]{{2}}")
 _AFTER_DOT = re.compile(r"(?P<rest>.+)\.(?P<locale>[^.]+)")
@@ -20,34 +21,39 @@ class Named(NamedTuple):
     rest: str  # the name without it
 
 
-def is_locale(name: str) -> bool:
+def is_locale(name: str, is_java: bool = False) -> bool:
+    """Java and Android call Indonesian `in`, which anywhere else is a word."""
     from babel.localedata import exists
 
     if not _WHOLE_NAME.fullmatch(name):
         return False
-    language = re.split(r"[-_+]", name.lower())[0]
+    language = re.split(r"[-_+@]", name.lower())[0]
+    if language in ("iw", "ji") or (language == "in" and (is_java or parse_tag(name).region == "ID")):
+        return True
     # `new`, `bin` and `man` are codes too, of languages that CLDR has no locale for.
     return language in language_names("en") and (len(language) == 2 or exists(language))
 
 
-def locale_in_name(stem: str) -> Named | None:
+def locale_in_name(stem: str, suffix: str = "") -> Named | None:
     """As in `ko-KR`, `guide.ko` and `messages_ko_KR`."""
     if is_locale(stem):
         return Named(stem, "")
-    matches = (pattern.fullmatch(stem) for pattern in (_AFTER_DOT, _AFTER_BAR))
-    return next(
-        (Named(match["locale"], match["rest"]) for match in matches if match and is_locale(match["locale"])), None
-    )
+    for pattern in (_AFTER_DOT, _AFTER_BAR):
+        if (match := pattern.fullmatch(stem)) and is_locale(match["locale"], is_java=suffix == ".properties"):
+            return Named(match["locale"], match["rest"])
+    return None
 
 
 def locale_in_folder(name: str) -> Named | None:
     """As in `ko`, `ko.lproj` and Android's `values-ko-rKR`."""
     match = _FOLDERS.fullmatch(name)
     locale = re.sub(r"\+|-r(?=[A-Z]{2})", "-", match["locale"] or match["apple"]) if match else name
-    return Named(locale, (match and match["rest"]) or "") if is_locale(locale) else None
+    rest = (match and match["rest"]) or ""
+    return Named(locale, rest) if is_locale(locale, is_java=bool(rest)) else None
 
 
 def locale_in_path(path: PurePath) -> str | None:
     """The locale that a file's or folder's own name gives, or else that of the folder around it."""
-    named = locale_in_folder(path.name) or locale_in_name(path.stem) or locale_in_folder(path.parent.name)
+    named = locale_in_folder(path.name) or locale_in_name(path.stem, path.suffix)
+    named = named or locale_in_folder(path.parent.name)
     return named and named.locale

@@ -17,7 +17,7 @@ from omgim.errors import InputError
 from omgim.formats.messages.keyed import Key, KeyedFile, Node, NoMessagesError
 from omgim.formats.messages.matching import Matcher
 from omgim.formats.record import Entry, digest
-from omgim.text.languages import closeness
+from omgim.text.language_tags import closeness
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,8 @@ from omgim.documents.outputs import Job
 from omgim.errors import InputError
 from omgim.storage.files import check_output
 from omgim.storage.ownership import Permit
-from omgim.text.languages import closeness, english_name
+from omgim.text.language_tags import closeness
+from omgim.text.languages import english_name
 from omgim.text.locale_names import locale_in_name, locale_in_path
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from math import prod
 from pathlib import Path
 from typing import NoReturn
 from xml.parsers import expat
@@ -11,7 +12,7 @@ from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
 from omgim.formats.options import ReadOptions
-from omgim.text.language_tags import serves
+from omgim.text.language_tags import closeness
 
 MAX_UNIT_BYTES = 10 * 2**20
 REVIEW_SUBSTATE = "omgim:needs-review"
@@ -229,11 +230,11 @@ def read_pairs(path: Path, options: ReadOptions, skipped: Counter[str]) -> Itera
 
 def _direction(declared: tuple[str | None, str | None], wanted: tuple[str, str]) -> int:
     """1 if the file runs the wanted way, -1 if it runs the other way, 0 if it holds other languages."""
-    for direction in (1, -1):
-        sides = zip(declared, wanted[::direction], strict=True)
-        if all(not tag or serves(tag, language) for tag, language in sides):
-            return direction
-    return 0
+    fits = {
+        direction: prod(closeness(tag, lang) for tag, lang in zip(declared, wanted[::direction], strict=True) if tag)
+        for direction in (1, -1)
+    }
+    return max(fits, key=fits.__getitem__) if any(fits.values()) else 0
 
 
 def _aligned(segment: Segment) -> list[tuple[Element, Element | None]]:

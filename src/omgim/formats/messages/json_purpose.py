@@ -9,18 +9,34 @@ from omgim.formats.encoding import TextFile
 from omgim.formats.limits import MAX_JSON_BYTES
 from omgim.formats.options import ReadOptions
 from omgim.formats.tables.json_records import has_a_record_a_line, is_column_name
-from omgim.text.locale_names import is_locale, locale_in_folder
+from omgim.text.locale_names import is_locale, locale_in_folder, locale_in_name
 
 _IDENTIFIER = re.compile(r"@*\w+(?:[.:/]\w+|[_-]+\w+|(?<=[a-z])[A-Z]\w*)[\w.:/-]*", re.ASCII)
 
 
+def holds_one_object(path: Path, options: ReadOptions) -> bool:
+    """As against a list, or a record on each line."""
+    file = TextFile(path, options)
+    return next(file.chunks(), "").lstrip().startswith(("{", "/")) and not has_a_record_a_line(file)
+
+
 def holds_table(path: Path, options: ReadOptions) -> bool:
     """Whether a file holds records or columns, as against one object of texts."""
-    file = TextFile(path, options)
-    if not next(file.chunks(), "").lstrip().startswith(("{", "/")) or has_a_record_a_line(file):
+    if not holds_one_object(path, options):
         return True
-    document = {} if _is_named_after_a_language(path) else _object_in(file)
-    return bool(document) and _is_laid_out_as_table(document, options)
+    document = {} if _is_named_after_a_language(path) else _object_in(TextFile(path, options))
+    if not document:
+        return False
+    return _is_laid_out_as_table(document, options) or (_is_regular(document) and not locale_in_name(path.stem))
+
+
+def share_their_groups(one: Path, other: Path, options: ReadOptions) -> bool:
+    """Groups of one shape could be a table's records, but two tables would not call their records the same."""
+    if not holds_one_object(one, options) or not holds_one_object(other, options):
+        return False
+    first, second = (_object_in(TextFile(path, options)) for path in (one, other))
+    shared = [name for name in first if name in second and not name.isdecimal()]
+    return 2 * len(shared) > len(second) and _is_regular(first) and not _is_laid_out_as_table(first, options)
 
 
 def holds_messages(path: Path, options: ReadOptions) -> bool:
@@ -51,14 +67,22 @@ def _object_in(file: TextFile) -> dict[str, Any]:
 
 
 def _is_laid_out_as_table(document: dict[str, Any], options: ReadOptions) -> bool:
-    """The shapes that `_records` reads, but for one object from source to target."""
-    first, *others = document.values()
+    """The shapes that `_records` reads, where their names or lists leave no doubt."""
+    first = next(iter(document.values()))
     names = [name for name in document if is_column_name(name, options)]
     if len(names) >= max(2, len(document) / 4) or any(isinstance(document[name], list | dict) for name in names):
         return True
     if any(isinstance(value, list) and value and isinstance(value[0], dict | list) for value in document.values()):
         return True
-    if not isinstance(first, dict) or not {"message", "defaultMessage"}.isdisjoint(first):
-        return False
-    is_regular = bool(others) and all(isinstance(other, dict) and other.keys() == first.keys() for other in others)
-    return is_regular or sum(is_column_name(name, options) for name in first) > 1 or "translation" in first
+    return _is_record(first) and (sum(is_column_name(name, options) for name in first) > 1 or "translation" in first)
+
+
+def _is_regular(document: dict[str, Any]) -> bool:
+    """Whether it could be records under their ids."""
+    first, *others = document.values()
+    is_alike = (isinstance(other, dict) and other.keys() == first.keys() for other in others)
+    return _is_record(first) and bool(others) and all(is_alike)
+
+
+def _is_record(value: Any) -> bool:
+    return isinstance(value, dict) and {"message", "defaultMessage"}.isdisjoint(value)

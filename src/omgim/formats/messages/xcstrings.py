@@ -7,7 +7,7 @@ from typing import Any
 from omgim.errors import InputError
 from omgim.formats.messages.json_messages import parse_json, quote
 from omgim.formats.messages.keyed import KeyedFile, Node
-from omgim.text.languages import closeness
+from omgim.text.language_tags import closeness, parse_tag
 
 __all__ = ["APPROVED_MARK", "DRAFT_MARK", "parse", "quote", "template"]
 
@@ -52,10 +52,12 @@ def template(catalog: KeyedFile, source_lang: str, target_lang: str) -> str:
 
 
 def _spelling(language: str, present: list[str]) -> str:
-    """The catalog's tag for a language. One that names its region or script stands only for itself."""
-    least = 1 if language.isalpha() else 2
-    tags = [tag for tag in present if closeness(tag, language) >= least]
-    return max(tags, key=lambda tag: closeness(tag, language), default=language.replace("_", "-"))
+    """The catalog's tag for a language, or else Xcode's. pt-BR and de-AT stand beside pt and de, not in their place."""
+    tag = parse_tag(language)
+    least = 2 if tag.region or tag.variant else 1
+    if tags := [own for own in present if closeness(own, language) >= least]:
+        return max(tags, key=lambda own: closeness(own, language))
+    return next((own for own in ("zh-Hans", "zh-Hant") if closeness(own, language) > 1), str(tag))
 
 
 def _entries(entries: Any, source: str, target: str, keys_are_texts: bool) -> Iterator[tuple[str, Any]]:

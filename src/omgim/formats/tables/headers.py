@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from omgim.text.languages import closeness, language_names, primary_language
+from omgim.text.language_tags import closeness, serves
+from omgim.text.languages import language_names, primary_language, variant_names
 from omgim.text.normalize import normalize
 
 SOURCE, TARGET = 0, 1
@@ -13,7 +14,13 @@ _ROLES = (
     {"target", "tgt", "trg", "translation", "translated", "output", "reference", "msgstr"}
     | {"번역", "번역문", "번역어", "역문", "도착어"},
 )
-_INFORMAL_NAMES = {"en": {"영문"}, "ko": {"kr", "한글", "국문", "한국말"}, "ja": {"jp", "일어"}, "zh": {"cn"}}
+_INFORMAL_NAMES = {
+    "en": {"영문"},
+    "ko": {"kr", "한글", "국문", "한국말"},
+    "ja": {"jp", "일어"},
+    "zh-Hans": {"cn"},
+    "fil": {"tl", "tagalog"},
+}
 _FILLER_WORDS = {"text", "sentence", "sentences", "string", "segment", "문장", "텍스트"}
 _BOOKKEEPING = {
     *("id", "no", "num", "number", "index", "idx", "key", "note", "notes", "comment", "comments", "context"),
@@ -21,13 +28,16 @@ _BOOKKEEPING = {
     *("locale", "score", "license", "attribution", "description", "definition", "remarks"),
     *("번호", "순번", "비고", "메모", "출처", "분류", "설명"),
 }
-_TAG = re.compile(r"[a-z]{2,3}(?:[-_](?:[a-z]{4}))?(?:[-_](?:[a-z]{2}|\d{3}))?")
+_TAG = re.compile(r"[a-z]{2,3}(?:[-_](?:[a-z]{4}))?(?:[-_](?:[a-z]{2}|\d{3}))?(?:@[a-z]+)?")
+_ALSO_WORDS = ("id", "in", "no")  # more often than they are Indonesian and Norwegian
+_IN_BRACKETS = re.compile(r"\(.*?\)")
 _FILLER_BEFORE_TAG = re.compile(rf"(?:{'|'.join(_FILLER_WORDS)})[-_ ](?=[a-z]{{3}}(?:[-_]|$))")  # sentence_kor_Hang
 _WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_NAME = 40  # characters
 
 # How surely a name points at a side. A language outranks a role, since `source` may also say where a row came from.
-BY_ROLE, BY_LANGUAGE, BY_EXACT_TAG = 1, 2, 3
+# A tag or a variant's name adds its closeness.
+BY_ROLE, BY_LANGUAGE = 1, 2
 
 
 def plain(name: str) -> str:
@@ -47,16 +57,28 @@ def strength(name: str, side: int, languages: tuple[str, str]) -> int:
         return 0
     lang = languages[side]
     key = _key(name)
-    if _TAG.fullmatch(key) and (match := closeness(key, lang)):
-        return BY_EXACT_TAG if match == 2 else BY_LANGUAGE
+    language = primary_language(lang)
+    if _TAG.fullmatch(key) and primary_language(key) == language:
+        return BY_ROLE if key in _ALSO_WORDS and key != lang.lower() else _by_tag(key, lang)
     # `English (US)` and `source_text` are names; `I speak English` is not.
-    words = set(_WORD.findall(re.sub(r"\(.*?\)", " ", name))) - _FILLER_WORDS
-    own_names = _names_of(primary_language(lang), languages)
+    words = _words(_IN_BRACKETS.sub(" ", name)) - _FILLER_WORDS
     if not words or name.endswith((".", "?", "!")):
         return 0
-    if words & own_names and words <= own_names | _ROLES[SOURCE] | _ROLES[TARGET]:
-        return BY_LANGUAGE
+    own_names = _names_of(lang, languages)
+    known = own_names | _ROLES[SOURCE] | _ROLES[TARGET] | _FILLER_WORDS
+    if _words(name) & own_names and (variant := _variants_of(lang, languages).get(_words(name) - known)):
+        return _by_tag(variant, lang)
+    if words & own_names and words <= known:
+        return BY_LANGUAGE + 1
     return BY_ROLE if words <= _ROLES[side] else 0
+
+
+def _by_tag(tag: str, lang: str) -> int:
+    return BY_LANGUAGE + closeness(tag, lang) if serves(tag, lang) else 0
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(name.casefold()))
 
 
 def names_a_side(name: str, languages: tuple[str, str], at_least: int = BY_ROLE) -> bool:
@@ -69,16 +91,29 @@ def is_bookkeeping(name: str) -> bool:
 
 def names_a_language(name: str) -> bool:
     key = _key(plain(name))
-    if is_bookkeeping(key):  # `id` and `no` are seldom Indonesian and Norwegian
+    if key in _ALSO_WORDS or is_bookkeeping(key):
         return False
     if _TAG.fullmatch(key):
         return len(primary_language(key)) == 2 and primary_language(key) in language_names("en")
-    return any(key == known.casefold() for lang in ("en", "ko") for known in language_names(lang).values())
+    return any(_words(each) in _all_names() for each in (key, _IN_BRACKETS.sub(" ", key)))
 
 
 @cache
-def _names_of(language: str, languages: tuple[str, str]) -> set[str]:
+def _all_names() -> set[frozenset[str]]:
+    return {_words(name) for reader in ("en", "ko") for name in language_names(reader).values()}
+
+
+@cache
+def _names_of(lang: str, languages: tuple[str, str]) -> set[str]:
     """Its code, and its name in English, Korean and both languages of the corpus."""
+    language = primary_language(lang)
     names = {language_names(reader).get(language, language) for reader in ("en", "ko", *languages)}
-    words = {word for name in names for word in _WORD.findall(name.casefold())}
-    return words | {language} | _INFORMAL_NAMES.get(language, set())
+    informal = (words for tag, words in _INFORMAL_NAMES.items() if serves(tag, lang))
+    return {language}.union(*map(_words, names), *informal)
+
+
+@cache
+def _variants_of(lang: str, languages: tuple[str, str]) -> dict[frozenset[str], str]:
+    """The tag that words beside the language's name stand for: `Brazil`, `Brazilian` and `BR` for pt-BR."""
+    names = (each for reader in ("en", "ko", *languages) for each in variant_names(lang, reader))
+    return {words: tag for name, tag in names if (words := _words(name) - _names_of(lang, languages))}

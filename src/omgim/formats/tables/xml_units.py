@@ -10,8 +10,7 @@ from omgim.errors import InputError
 from omgim.formats.encoding import TextFile
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
 from omgim.formats.options import ReadOptions
-from omgim.text.language_tags import serves
-from omgim.text.languages import closeness, primary_language
+from omgim.text.language_tags import closeness, parse_tag, serves
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
@@ -35,14 +34,14 @@ def units(path: Path, options: ReadOptions, format: str, roots: Sequence[str], n
 
 
 def in_language(variants: Sequence[Any], lang: str) -> Any:
-    """The variant with the very tag if there is one, so that pt-BR is not answered with pt-PT."""
+    """The variant with the very tag if there is one, so that pt-BR is not answered with pt."""
     fitting = (variant for variant in variants if serves(_language(variant), lang))
     return max(fitting, key=lambda variant: closeness(_language(variant), lang), default=None)
 
 
 def languages_of(variants: Sequence[Any]) -> str:
     """The reason for skipping a unit that lacks a language."""
-    languages = sorted({primary_language(_language(variant)) for variant in variants})
+    languages = sorted({str(parse_tag(_language(variant))) for variant in variants})
     return f"only in {' and '.join(languages)}" if any(languages) else "without a language"
 
 
