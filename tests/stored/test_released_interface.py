@@ -1,4 +1,4 @@
-"""Every flag, recipe key, exported name and `--json` key of a release stays.
+"""Every flag, recipe key, exported name, `--json` key and key of the server's answers of a release stays.
 
 Run as a script, this prints the interface of the omgim that is installed. Keep that as `interface-N.json` at a release.
 """
@@ -7,9 +7,15 @@ import argparse
 import inspect
 import io
 import json
+import re
+import shutil
+import subprocess
+import sys
 from contextlib import chdir, redirect_stdout
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import urlopen
 
 import pytest
 
@@ -31,6 +37,27 @@ JSON_COMMANDS = [
     "inspect attention --model marian cat",
     "inspect gap --model marian --test valid.tsv",
 ]
+# By the name under which their keys are listed. They run in this order, in a copy of `format-1-aids`.
+PROJECT_COMMANDS = {
+    "translate --check": "translate --model pegasus --input en.json --output ko.json --check",
+    "translate --update": "translate --model pegasus --input en.json --output ko.json --update",
+    "evaluate": "evaluate --model pegasus --test valid.tsv",
+    "calibrate": "calibrate --model pegasus",
+    "data": "data gathered.jsonl",
+    "gather": "gather --sources sources.yaml --cache_dir cache --output new.jsonl",
+}
+PROJECT_FILES = {
+    "en.json": '{"pet": "old dog"}',
+    "sources.yaml": "installed: [catalogs]",
+    "catalogs/ko/LC_MESSAGES/pets.po": 'msgid "Old dog"\nmsgstr "늙은 개"\n',
+}
+REQUESTS = {
+    "translate": b"q=old+dog&source=auto&target=ko&alternatives=1",
+    "detect": b"q=old+dog",
+    "suggest": b"q=cat&s=Katze&source=en&target=ko",
+    "languages": None,
+    "health": None,
+}
 
 
 def flags(parser, command):
@@ -62,18 +89,40 @@ def names():
                     yield from (f"omgim.{name}.{member}({key})" for key in inspect.signature(method).parameters)
 
 
+def printed_keys(name, command):
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO())) as output:
+        assert main([*command.split(), "--json"]) == ("--check" in command)
+    return set(keys(json.loads(output.buffer.getvalue()), f"{name} --json "))
+
+
+def served_keys():
+    command = [sys.executable, "-m", "omgim", "serve", "--model", "pegasus", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            url = next(found[0] for line in server.stdout if (found := re.search(r"http://127\.0\.0\.1:\d+/", line)))
+            for route, form in REQUESTS.items():
+                with urlopen(url + route, form, timeout=60) as answer:
+                    yield from keys(json.load(answer), f"serve /{route} ")
+        finally:
+            server.terminate()
+
+
 def interface():
     found = {*names(), *(f"recipe key {key}" for key in (*SETTINGS, *TRAINER_FIELDS))}
     found |= {f"recipe {path.stem}" for path in shipped("configs").glob("*.yaml")}
     for command in COMMANDS:
         import_module(f"omgim.cli.{command}").add_arguments(parser := argparse.ArgumentParser())
         found |= set(flags(parser, command))
-    for command in JSON_COMMANDS:
-        with chdir(HERE / "format-1"), redirect_stdout(io.TextIOWrapper(io.BytesIO())) as output:
-            assert main([*command.split(), "--json"]) == 0
-        name = " ".join(command.split()[: 1 + command.startswith("inspect")])
-        found |= set(keys(json.loads(output.buffer.getvalue()), f"{name} --json "))
-    return found
+    with chdir(HERE / "format-1"):
+        for command in JSON_COMMANDS:
+            found |= printed_keys(" ".join(command.split()[: 1 + command.startswith("inspect")]), command)
+    with TemporaryDirectory() as scratch, chdir(shutil.copytree(HERE / "format-1-aids", Path(scratch, "project"))):
+        for name, text in PROJECT_FILES.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text, encoding="utf-8")
+        for name, command in PROJECT_COMMANDS.items():
+            found |= printed_keys(name, command)
+        return found | set(served_keys())
 
 
 @pytest.fixture(scope="module")
