@@ -16,11 +16,13 @@ from omgim.corpus.gathering import archives, installed
 from omgim.corpus.gathering.source_list import SHIPPED_LIST, read_source_list
 from omgim.corpus.provenance import read_sources
 
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are scripts that start with #!")
+
 PROGRAM = """#!{python} -IS
 import os, shutil, sys
 root, program, last = {root!r}, os.path.basename(sys.argv[0]), sys.argv[-1]
-if program == "dpkg-deb":  # the packages here are bare tar files
-    sys.stdout.buffer.write(open(last, "rb").read())
+if program == "dpkg-deb":  # the packages here only claim to be compressed
+    sys.stdout.buffer.write(open(last, "rb").read().partition(b"`\\n")[2])
 elif program == "dpkg-query":
     print(f"badger:amd64: {{last}}" if "--search" in sys.argv else "badger:amd64\\t3.1")
 elif last == "indextargets":
@@ -54,11 +56,13 @@ def zipped(files):
 def publish(name, files, version="1%3a2.0"):
     for older in Path("mirror").glob(f"{name}_*"):
         older.unlink()
-    with tarfile.open(f"mirror/{name}_{version}_all.deb", "w") as archive:
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
         for path, data in files.items():
             member = tarfile.TarInfo(path)
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))
+    header = f"!<arch>\n{'data.tar.zst':<48}{buffer.tell():<10}`\n"
+    Path(f"mirror/{name}_{version}_all.deb").write_bytes(header.encode() + buffer.getvalue())
 
 
 @pytest.fixture(autouse=True)
@@ -166,11 +170,16 @@ def test_failures_are_named_and_the_rest_is_gathered(capsys):
     ("remove", "reason"),
     [(Path("bin/apt-get").unlink, "has no apt"), (lambda: Path("lists").write_text(""), "has no package lists")],
 )
-def test_without_apt_the_rest_is_used(capsys, remove, reason):
+def test_without_apt_it_stops_unless_it_needs_none(capsys, remove, reason):
+    assert gather(wheels="") == 0
     remove()
-    assert gather("--json", debian="{package: 'fox-{lang}', licence: MPL-2.0}") == 0
+    assert gather("--refresh") == 2
+    message = capsys.readouterr().err
+    assert all(part in message for part in (reason, "debian.org/mirror/list", "--mirror"))
+    assert (len(calls()), len(gathered())) == (1, 1)
+    assert gather() == 0  # from the cache
+    assert gather("--refresh", debian="") == 0
     assert gathered() == [("Save", "저장")]
-    assert reason in json.loads(capsys.readouterr().out)["skipped_sources"]["fox-ko"]
 
 
 def test_no_file_of_a_package_reaches_the_disk(tmp_path):

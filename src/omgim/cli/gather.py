@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target_lang", metavar="LANG", default="ko", help="the language to translate into, such as ko or pt-BR")
     add("--output", metavar="FILE", type=Path, help="where to write the pairs, as JSON Lines")
     add("--overwrite", action="store_true", help="replace the output even if omgim gather did not write it")
+    add("--mirror", metavar="URL", help="read this Debian archive without apt, as on macOS and Windows")
     add("--sources", metavar="FILE", type=Path, help="your own list of sources, in place of the shipped one")
     add("--list_sources", action="store_true", help="print the shipped list, to make your own from, and stop")
     add("--no_installed", action="store_true", help="leave out the catalogs that are installed on this machine")
@@ -40,5 +41,6 @@ def run(arguments: argparse.Namespace) -> None:
         sources.installed = []
     options = ReadOptions(arguments.source_lang, arguments.target_lang)
     cache = (arguments.cache_dir or user_cache_path("omgim") / "gather").expanduser()
-    report = gather(sources, options, arguments.output.expanduser(), cache, arguments.refresh, arguments.overwrite)
+    output = arguments.output.expanduser()
+    report = gather(sources, options, output, cache, arguments.mirror, arguments.refresh, arguments.overwrite)
     print(report.as_json() if arguments.json else "\n".join(report.lines()))

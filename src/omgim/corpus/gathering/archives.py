@@ -1,16 +1,21 @@
 """Reading chosen files out of a package, in memory. No name from an archive ever becomes a path on the disk."""
 
+import bz2
+import gzip
 import io
 import lzma
+import re
 import shutil
+import struct
 import subprocess
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from omgim.corpus.gathering.downloads import SourceError
 from omgim.errors import first_line
@@ -20,7 +25,11 @@ MAX_FILE_BYTES = 32 * 2**20
 MAX_PACKAGE_BYTES = 256 * 2**20
 
 # zipfile raises the last two for an unknown compression or a password, and for a name that is not UTF-8.
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open, "": nullcontext}
+
+_AR_MAGIC = b"!<arch>\n"
+_AR_HEADER = struct.Struct("16s32x10s2x")  # a member's name and size
 
 File = tuple[PurePosixPath, bytes]
 _Member = tuple[str, Callable[[], IO[bytes] | None]]  # a name, and how to open it
@@ -45,25 +54,57 @@ def read_files(archive: Path, wanted: Callable[[PurePosixPath], bool]) -> Iterat
             yield from read(_zip_members(io.BytesIO(data)), False) if is_pack else [(path, data)]
 
     try:
-        yield from read(_deb_members(archive) if archive.suffix == ".deb" else _zip_members(archive), True)
-    except (*_DAMAGE, OSError) as error:
+        # Closed first, as Windows deletes no open file.
+        with closing(_deb_members(archive) if archive.suffix == ".deb" else _zip_members(archive)) as members:
+            yield from read(members, True)
+    except DAMAGE as error:
         archive.unlink(missing_ok=True)
         raise SourceError(f"it cannot be unpacked ({first_line(error)}); the next run downloads it again") from None
 
 
-def _deb_members(path: Path) -> Iterator[_Member]:
+def _deb_members(path: Path) -> Generator[_Member]:
+    with _deb_files(path) as stream:
+        with tarfile.open(fileobj=stream, mode="r|", bufsize=2**16) as tar:
+            yield from ((member.name, partial(tar.extractfile, member)) for member in tar if member.isfile())
+        while stream.read(2**16):  # the checksum comes last, and a stream that is cut between two files looks whole
+            pass
+
+
+@contextmanager
+def _deb_files(path: Path) -> Iterator[IO[bytes]]:
+    """The package's files, as an uncompressed tar archive."""
+    compression, data = _data_member(path)
+    if compression in DECOMPRESSORS:
+        with DECOMPRESSORS[compression](io.BytesIO(data)) as stream:
+            yield stream
+        return
+    # Ubuntu's packages have Zstandard, which Python lacks before 3.14. Here dpkg-deb only decompresses.
     if not shutil.which("dpkg-deb"):
-        raise SourceError("this machine has no dpkg-deb")
-    # dpkg-deb knows every compression that its own distribution uses, and here it only decompresses.
+        raise SourceError(f"its compression ({compression}) needs dpkg-deb, which this machine does not have")
     command = ["dpkg-deb", "--fsys-tarfile", str(path.absolute())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        with tarfile.open(fileobj=process.stdout, mode="r|", bufsize=2**16) as tar:
-            yield from ((member.name, partial(tar.extractfile, member)) for member in tar if member.isfile())
-        process.communicate()
-        if process.returncode:  # a stream that is cut between two files looks whole
-            raise EOFError("cut short")
+        assert process.stdout
+        yield process.stdout
+    if process.returncode:
+        raise EOFError("cut short")
 
 
-def _zip_members(file: Path | IO[bytes]) -> Iterator[_Member]:
+def _data_member(path: Path) -> tuple[str, bytes]:
+    """A package is an `ar` archive. Returns the suffix of its data.tar and that member's bytes."""
+    end = path.stat().st_size
+    with path.open("rb") as file:
+        if file.read(len(_AR_MAGIC)) != _AR_MAGIC:
+            raise ValueError("not a Debian package")
+        while len(header := file.read(_AR_HEADER.size)) == _AR_HEADER.size:
+            name, digits = _AR_HEADER.unpack(header)
+            if not 0 <= (size := int(digits)) <= end - file.tell():
+                break
+            if data := re.fullmatch(rb"data\.tar(\.\w+)?/? *", name):
+                return (data[1] or b"").decode(), file.read(size)
+            file.seek(size + size % 2, io.SEEK_CUR)
+    raise EOFError("cut short")
+
+
+def _zip_members(file: Path | IO[bytes]) -> Generator[_Member]:
     with zipfile.ZipFile(file) as archive:
         yield from ((member.filename, partial(archive.open, member)) for member in archive.infolist())

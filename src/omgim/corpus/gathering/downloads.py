@@ -10,9 +10,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
-from omgim.errors import OmgimError
+from omgim.errors import InputError, OmgimError
 from omgim.storage.files import whole_folder
 from omgim.storage.ownership import Permit
+
+CHOOSING_A_MIRROR = (
+    "Choose a Debian mirror near you from https://www.debian.org/mirror/list, "
+    "and give it as --mirror https://HOST/debian."
+)
 
 
 class SourceError(OmgimError):
@@ -51,6 +56,9 @@ class Downloader:
                 continue
         return self._fetch(names[-1])
 
+    def close(self) -> None:
+        """Lets go of any connections."""
+
     def _fetch(self, name: str) -> Archive:
         permit = Permit("Move it away, or use another --cache_dir.", lambda path: path.suffix == self.suffix)
         with whole_folder(self.cache / name, permit) as folder:
@@ -75,7 +83,8 @@ class Apt(Downloader):
 
     def _download(self, name: str, folder: Path) -> None:
         if self._obstacle:
-            raise SourceError(self._obstacle)
+            # The other sources alone make a background that is too small to help.
+            raise InputError(f"{self._obstacle} {CHOOSING_A_MIRROR}")
         # Without the option, apt takes a name that it does not know for a pattern, and fetches every match.
         result = run(["apt-get", "download", "-o", "APT::Cmd::Pattern-Only=true", name], folder)
         if result.returncode == 0:
@@ -87,11 +96,11 @@ class Apt(Downloader):
 
     @cached_property
     def _obstacle(self) -> str | None:
-        if not shutil.which("apt-get") or not shutil.which("dpkg-deb"):
-            return "this machine has no apt"
+        if not shutil.which("apt-get"):
+            return "most translations come from Debian's packages, and this machine has no apt to fetch them."
         lists = run(["apt-get", "indextargets"])
         if lists.returncode == 0 and not lists.stdout.strip():
-            return "apt has no package lists; `apt-get update` fetches them"
+            return "apt has no package lists. Run `apt-get update`, or do without apt."
         return None
 
 

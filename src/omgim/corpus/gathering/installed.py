@@ -28,7 +28,7 @@ def find_installed(folders: list[str], wanted: Callable[[PurePosixPath], bool]) 
     # Homebrew links to a package's folders, so links are followed, as far as the usual layout goes.
     patterns = ("**/*.[mp]o", "*/LC_MESSAGES/*.mo", "*/LC_MESSAGES/*.po")
     found = {file for folder in folders for pattern in patterns for file in Path(folder).expanduser().glob(pattern)}
-    files = sorted(file.absolute() for file in found if wanted(PurePosixPath(file)) and _is_readable(file))
+    files = sorted(file.absolute() for file in found if wanted(PurePosixPath(file.as_posix())) and _is_readable(file))
     owners = _owners(files)
     by_package: defaultdict[str, list[Path]] = defaultdict(list)
     for file in files:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +16,7 @@ from omgim.corpus.gathering.downloads import Apt, Archive, Downloader, Pip, Sour
 from omgim.corpus.gathering.entries import Entries
 from omgim.corpus.gathering.installed import find_installed
 from omgim.corpus.gathering.locales import Locale, parse_locale
+from omgim.corpus.gathering.mirror import Mirror
 from omgim.corpus.gathering.report import GatherReport
 from omgim.corpus.gathering.source_list import LANGUAGE_SLOT, DebianPackage, SourceList, Wheel
 from omgim.corpus.report import counted
@@ -33,7 +35,13 @@ _FEW_PAIRS = 20_000
 
 
 def gather(
-    sources: SourceList, options: ReadOptions, output: Path, cache: Path, refresh: bool, overwrite: bool
+    sources: SourceList,
+    options: ReadOptions,
+    output: Path,
+    cache: Path,
+    mirror: str | None,
+    refresh: bool,
+    overwrite: bool,
 ) -> GatherReport:
     into_english = primary_language(options.target_lang) == "en"
     flag, tag = ("--source_lang", options.source_lang) if into_english else ("--target_lang", options.target_lang)
@@ -42,9 +50,13 @@ def gather(
     gathering = _Gathering(locale, GatherReport(str(output)))
     report = gathering.report
 
-    apt, pip = Apt(cache / "debian", refresh), Pip(cache / "wheels", refresh)
-    packages = [*((entry, apt) for entry in sources.debian), *((entry, pip) for entry in sources.wheels)]
-    with tqdm(packages, unit="package", leave=False, disable=None) as bar:
+    # apt's packages may be of another release, so the two keep theirs apart.
+    debian = (
+        Apt(cache / "debian", refresh) if mirror is None else Mirror(mirror, sources.suite, cache / "mirror", refresh)
+    )
+    pip = Pip(cache / "wheels", refresh)
+    packages = [*((entry, debian) for entry in sources.debian), *((entry, pip) for entry in sources.wheels)]
+    with closing(debian), tqdm(packages, unit="package", leave=False, disable=None) as bar:
         for number, (entry, downloader) in enumerate(bar, 1):
             name = entry.package[0].replace(LANGUAGE_SLOT, tag.lower())
             bar.set_description_str(name)
@@ -55,12 +67,12 @@ def gather(
             except SourceError as error:
                 report.skipped_sources[name] = str(error)
     for found in find_installed(sources.installed, gathering.reader.wants):
-        files = ((PurePosixPath(file), file.read_bytes()) for file in found.files)
+        files = ((PurePosixPath(file.as_posix()), file.read_bytes()) for file in found.files)
         gathering.add(found.name, found.version, found.licence, files)
 
     pairs = [(pair[1], pair[0]) if into_english else pair for pair in gathering.entries.pairs]
     report.pairs, report.distinct_sources = len(pairs), len({source for source, _ in pairs})
-    report.downloaded_bytes = apt.downloaded_bytes + pip.downloaded_bytes
+    report.downloaded_bytes = debian.downloaded_bytes + pip.downloaded_bytes
     _judge(report, locale, tag)
     with whole_file(output, lambda _: _check_output(output, overwrite)) as stream:
         write_pairs(pairs, options, stream)

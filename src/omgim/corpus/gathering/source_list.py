@@ -11,6 +11,7 @@ from omgim.errors import InputError
 
 SHIPPED_LIST = Path(__file__).with_name("sources.yaml")
 LANGUAGE_SLOT = "{lang}"
+_DEFAULT_SUITE = "bookworm"
 
 
 def _check_debian_name(name: str) -> str:
@@ -24,6 +25,12 @@ def _check_wheel_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*", name):
         raise ValueError(f"{name!r} is not the bare name of a Python package")
     return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _check_suite(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9-]{0,63}", name):
+        raise ValueError(f"{name!r} is not the name of a Debian release, such as {_DEFAULT_SUITE}")
+    return name
 
 
 _DebianName = Annotated[str, AfterValidator(_check_debian_name)]
@@ -48,6 +55,7 @@ class Wheel(_Strict):
 
 
 class SourceList(_Strict):
+    suite: Annotated[str, AfterValidator(_check_suite)] = _DEFAULT_SUITE
     debian: Annotated[list[DebianPackage], _MAY_BE_EMPTY] = []
     wheels: Annotated[list[Wheel], _MAY_BE_EMPTY] = []
     installed: Annotated[list[str], _MAY_BE_EMPTY] = []

@@ -5,6 +5,9 @@
 # english: the package with the English text, for one that does not use gettext.
 # licence: goes on the model card as it is written here.
 
+# The Debian release that --mirror reads. apt takes the machine's own.
+suite: bookworm
+
 debian:
   - {package: "libreoffice-l10n-{lang}", licence: MPL-2.0}
   - {package: "libreoffice-help-{lang}", english: libreoffice-help-en-us, licence: MPL-2.0}
