@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from omgim import InputError
+from omgim import InputError, OmgimError
+from omgim.storage import files
 from omgim.storage.files import whole_file, whole_folder, write_text
 from omgim.storage.ownership import Permit
 
@@ -66,3 +67,64 @@ def test_a_folder_that_gains_a_stranger_during_the_work_is_kept():
     with whole_folder(Path("model"), permit) as new:
         (new / "ours").write_text("new")
     assert (names(), Path("model/ours").read_text()) == (["model"], "new")
+
+
+@pytest.fixture
+def held_open(monkeypatch):
+    """Windows's refusal to rename. `held_open(name, times)` also runs `meanwhile` at each refusal."""
+
+    def hold(name, times, meanwhile=lambda: None):
+        refusals, replace = iter(range(times)), Path.replace
+
+        def refusing(source, target):
+            if name in (source.name, target.name) and next(refusals, None) is not None:
+                meanwhile()
+                raise PermissionError(13, "Access is denied")
+            return replace(source, target)
+
+        monkeypatch.setattr(Path, "replace", refusing)
+        monkeypatch.setattr(files, "_IS_WINDOWS", True)
+        monkeypatch.setattr(files, "_MOVE_WAITS", [0] * 5)
+
+    return hold
+
+
+def test_a_file_that_is_open_for_a_moment_is_waited_for(held_open):
+    write_text(path := Path("a.txt"), "old")
+    held_open("a.txt", 3)
+    write_text(path, "new")
+    assert (names(), path.read_text()) == (["a.txt"], "new")
+
+
+def test_a_file_that_stays_open_is_named_and_kept(held_open):
+    write_text(path := Path("a.txt"), "old")
+    held_open("a.txt", 99)
+    with pytest.raises(OmgimError, match=r"a\.txt cannot be replaced, as it is read-only or open"):
+        write_text(path, "new")
+    assert (names(), path.read_text()) == (["a.txt"], "old")
+
+
+def test_what_an_editor_saves_during_the_wait_is_kept(held_open):
+    write_text(path := Path("a.txt"), "old")
+    held_open("a.txt", 1, lambda: path.write_text("mine"))
+    with pytest.raises(OmgimError, match="changed by another program"):
+        write_text(path, "new")
+    assert (names(), path.read_text()) == (["a.txt"], "mine")
+
+
+@pytest.mark.parametrize("held", ["model", "new"])
+def test_a_folder_that_cannot_be_replaced_stays_as_it_was(held_open, held):
+    write_text(Path("model/ours"), "old")
+    held_open(held, 99)
+    with pytest.raises(OmgimError, match="model cannot be"), whole_folder(Path("model"), Permit("", overwrite=True)):
+        pass
+    assert (names(), Path("model/ours").read_text()) == (["model"], "old")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere an open file can be replaced")
+def test_windows_itself_refuses_as_the_tests_above_assume(monkeypatch):
+    monkeypatch.setattr(files, "_MOVE_WAITS", [0])
+    write_text(path := Path("a.txt"), "old")
+    with path.open("rb"), pytest.raises(OmgimError, match="cannot be replaced"):
+        write_text(path, "new")
+    assert (names(), path.read_text()) == (["a.txt"], "old")

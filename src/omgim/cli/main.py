@@ -14,7 +14,7 @@ from importlib import import_module
 
 from omgim import __version__
 from omgim.cli.parsing import Parser
-from omgim.cli.streams import drop_unwritten_output, stand_in_for_closed_streams
+from omgim.cli.streams import drop_unwritten_output, is_broken_pipe, stand_in_for_closed_streams
 from omgim.errors import PATH_MISTAKES, OmgimError, did_you_mean
 
 COMMANDS = {
@@ -65,18 +65,18 @@ def _run_command(name: str, argv: Sequence[str], prog: str) -> int:
         return _fail(str(error), error.exit_status)
     except KeyboardInterrupt:
         return _fail("interrupted; nothing half-written was left behind.", 1)
-    except BrokenPipeError:
-        drop_unwritten_output()
-        return 1
     except OSError as error:
         drop_unwritten_output()
+        if is_broken_pipe(error):
+            return 1
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             return _fail("the disk is full. Free some space and run the command again.", 1)
         if error.errno == errno.EBADF:
             return _fail("standard input or output is open in the wrong direction. Check the redirections.", 2)
         if error.filename is None:
             raise
-        status = 2 if isinstance(error, PATH_MISTAKES) else 1
+        # Windows says EINVAL of a name with a character such as * or ?, which its shells pass on as typed.
+        status = 2 if isinstance(error, PATH_MISTAKES) or error.errno == errno.EINVAL else 1
         return _fail(f"{error.filename}: {error.strerror}. Check the path and its permissions.", status)
 
 

@@ -1,5 +1,6 @@
 """Standard streams that are closed or cannot be written."""
 
+import errno
 import io
 import os
 import sys
@@ -39,7 +40,14 @@ def stand_in_for_closed_streams() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, io.TextIOWrapper(_Closed(), write_through=True))
     if sys.stderr is None:
-        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115 (for the life of the process)
+        sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115 (for the life of the process)
+
+
+def is_broken_pipe(error: OSError) -> bool:
+    """Whether the program that read the output has gone, as `head` does. Windows reports that as a bad argument."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+        return not sys.stdout.isatty()
+    return isinstance(error, BrokenPipeError)
 
 
 def drop_unwritten_output() -> None:

@@ -4,17 +4,21 @@ import json
 import os
 import re
 import shutil
+import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from omgim.errors import InputError
+from omgim.errors import InputError, OmgimError
 from omgim.storage.ownership import Permit
 from omgim.storage.partials import partial
 
 # Valid in JSON as they are, but many readers end a line at them.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_IS_WINDOWS = sys.platform == "win32"
+_MOVE_WAITS = (0.01, 0.04, 0.15, 0.3, 0.5, 1, 1, 2)  # seconds
 
 
 def check_output(path: Path, permit: Permit) -> None:
@@ -41,13 +45,13 @@ def whole_file(path: Path, check: Callable[[Path], object] | None = None) -> Ite
     with partial(path) as new:
         with new.open("wb") as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+            _flush(stream)
         if check:
             check(new)
-        if path.is_file():
+        # The only mode on Windows is read-only. Such a file is not replaced there, and its copy could not be deleted.
+        if path.is_file() and not _IS_WINDOWS:
             shutil.copymode(path, new)
-        new.replace(path)
+        move(new, path)
 
 
 @contextmanager
@@ -64,9 +68,44 @@ def whole_folder(path: Path, permit: Permit | None = None) -> Iterator[Path]:
         yield new
         flush_folder(new)
         permit.check_folder(path)
-        if path.exists():
-            path.rename(scratch / "old")
-        new.rename(path)
+        old = scratch / "old"
+        try:
+            if path.exists():
+                move(path, old, named=path)
+            move(new, path)
+        finally:
+            if old.exists() and not path.exists():  # or it would be deleted with the scratch folder
+                move(old, path)
+
+
+def move(source: Path, target: Path, named: Path | None = None) -> None:
+    """Rename in one step, replacing any file at `target`. An error speaks of `named`, or else of the target.
+
+    Windows refuses while a program has either of them open, as a virus scanner has every new file for a moment.
+    """
+    before, named = _state(target), named or target
+    for wait in _MOVE_WAITS:
+        try:
+            source.replace(target)
+            return
+        except OSError as error:
+            if not (_IS_WINDOWS and isinstance(error, PermissionError)):
+                raise OSError(error.errno, error.strerror, str(named)) from None
+        time.sleep(wait)
+        if _state(target) != before:  # the program that had it open was saving it
+            raise OmgimError(f"{named} was changed by another program just now, and is kept. Run the command again.")
+    raise OmgimError(
+        f"{named} cannot be replaced, as it is read-only or open in a program. "
+        "Close it or make it writable, and run the command again."
+    )
+
+
+def _state(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def flush_folder(folder: Path) -> None:
@@ -74,7 +113,17 @@ def flush_folder(folder: Path) -> None:
     for file in folder.rglob("*"):
         if file.is_file():
             with file.open("rb+") as stream:
-                os.fsync(stream.fileno())
+                _flush(stream)
+
+
+def _flush(stream: IO[bytes]) -> None:
+    stream.flush()
+    os.fsync(stream.fileno())
+    if sys.platform == "darwin":  # there fsync stops at the drive's cache, which may write a later rename first
+        import fcntl
+
+        with suppress(OSError):  # network drives lack it
+            fcntl.fcntl(stream, fcntl.F_FULLFSYNC)
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:
