@@ -4,11 +4,14 @@ import json
 import random
 
 import pytest
+from transformers import TrainerCallback
 
+import omgim
 from omgim import InputError, Translator
 from omgim.cli.main import main
 from omgim.corpus.provenance import write_sources
 from omgim.hub.card import write_card
+from omgim.models.loading import load_tokenizer
 from omgim.settings.recipes import load_config
 from omgim.storage.run_info import RunInfo
 from omgim.training.phases import split_job
@@ -49,7 +52,44 @@ def test_the_background_gives_the_words_and_the_project_has_the_say(run):
     ]
     base = RunInfo.load(run.folder / "base")
     assert base.training["steps"] + run.info.training["steps"] == 750
-    assert base.data["valid"]["fingerprint"] == run.info.data["valid"]["fingerprint"]
+
+
+def test_the_model_writes_the_projects_characters_that_the_background_lacks(run):
+    base, own = (load_tokenizer(folder) for folder in (run.folder / "base", run.folder))
+    assert "<0xC3>" in base.tokenize("Köter") and "ö" in own.tokenize("Köter")
+    assert base.get_vocab().items() < own.get_vocab().items()
+
+
+def test_the_base_is_the_same_for_any_project_and_holds_none_of_it(settings, train_here, tmp_path):
+    brief = {"max_steps": 8, "export": False, "generation_max_length": 4, "mask_share": 0.7}
+    bases = []
+    for name, words in (("zorvex", PROJECT | {"ZORVEX": "Žorvexkauf"}), ("other", PROJECT | {"on": "an"})):
+        (folder := tmp_path / name).mkdir()
+        general = folder / "general.jsonl"
+        general.write_text(settings["background"].read_text() * 2)  # so that dropped.jsonl names the file
+        own = {
+            key: corpus(folder / f"{name}-{key}.jsonl", words, count) for key, count in (("train", 60), ("valid", 9))
+        }
+        run = train_here(**settings | brief | own | {"background": general}, protect=name, output_dir=folder / "run")
+        bases.append({path.name: path.read_bytes() for path in (run.folder / "base").iterdir()})
+    for files in bases:
+        assert not [name for name, content in files.items() if b"orvex" in content.lower()]
+        stored = json.loads(files["omgim.json"])
+        del stored["training"]["seconds"], stored["training"]["target_tokens_per_second"]
+        files["omgim.json"] = stored
+    assert {"tokenizer.json", "valid.jsonl", "words.safetensors", "dropped.jsonl"} < bases[0].keys()
+    assert [name for name in bases[0].keys() | bases[1].keys() if bases[0][name] != bases[1][name]] == []
+
+
+def test_callbacks_see_both_phases(settings, tmp_path):
+    class Steps(TrainerCallback):
+        def on_train_end(self, args, state, control, **_):
+            steps.append(state.global_step)
+
+    steps, brief = [], {"max_steps": 8, "export": False, "generation_max_length": 4, "use_peft": True}
+    run = omgim.train(**settings | brief, callbacks=[Steps()], output_dir=tmp_path)
+    assert steps == [7, 1]
+    assert len(Translator.from_pretrained(run).translate(["old dog"])) == 1  # an adapter, with a row for ö
 
 
 def test_another_project_adapts_the_base_and_its_card_credits_the_sources(run, settings, train_here, tmp_path):

@@ -39,7 +39,7 @@ def learn_tokenizer(texts: Sequence[str], vocab_size: int | None = None) -> PreT
     if vocab_size is not None and vocab_size < SMALLEST_VOCABULARY:
         raise InputError(f"vocab_size {vocab_size} leaves no room for pieces. Use {SMALLEST_VOCABULARY} or more.")
     counts = Counter("".join(texts))
-    alphabet = sorted((char for char in counts if counts[char] > 1), key=lambda char: (-counts[char], char))
+    alphabet = _alphabet(counts)
     if vocab_size is None:
         pieces = len(alphabet) + min(round(2.4 * math.sqrt(counts.total())), MOST_MERGES)
     else:
@@ -59,9 +59,31 @@ def learn_tokenizer(texts: Sequence[str], vocab_size: int | None = None) -> PreT
     learner.train_from_iterator((_without_masks(text) for text in texts), trainer)
     learned = json.loads(learner.to_str())["model"]
 
-    tokens = dict.fromkeys([*_RESERVED, *sorted(learned["vocab"], key=learned["vocab"].get), PAD])
-    vocabulary = {token: index for index, token in enumerate(tokens)}
-    merges = [tuple(merge) for merge in learned["merges"]]
+    return _assembled([*_RESERVED, *sorted(learned["vocab"], key=learned["vocab"].get), PAD], learned["merges"])
+
+
+def is_learned(tokenizer: PreTrainedTokenizerFast) -> bool:
+    """Whether `learn_tokenizer` made it."""
+    return tokenizer.convert_ids_to_tokens(list(range(len(_RESERVED)))) == list(_RESERVED)
+
+
+def with_characters(tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> PreTrainedTokenizerFast:
+    """A learned tokenizer with a piece for each character that it spells in bytes, which a model seldom gets right.
+
+    Every old id stays, and other text is cut as before.
+    """
+    stored = json.loads(tokenizer.backend_tokenizer.to_str())["model"]
+    old = sorted(stored["vocab"], key=stored["vocab"].get)
+    return _assembled([*old, *_alphabet(Counter("".join(texts)))], stored["merges"])
+
+
+def _alphabet(counts: Counter[str]) -> list[str]:
+    return sorted((char for char in counts if counts[char] > 1), key=lambda char: (-counts[char], char))
+
+
+def _assembled(tokens: Sequence[str], pairs: Sequence[Sequence[str]]) -> PreTrainedTokenizerFast:
+    vocabulary = {token: index for index, token in enumerate(dict.fromkeys(tokens))}
+    merges = [(left, right) for left, right in pairs]
     # `ignore_merges` looks a whole word up first, which is how a mask gets its one id.
     tokenizer = _with_text_handling(models.BPE(vocabulary, merges, byte_fallback=True, ignore_merges=True))
     tokenizer.post_processor = processors.TemplateProcessing(single=f"$A {END}", special_tokens=[(END, 0)])

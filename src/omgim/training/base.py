@@ -68,7 +68,7 @@ def trimmed(base: Base, config: TrainConfig, data: TrainingData, work: Path) -> 
     if hasattr(base.model, "peft_config"):
         raise InputError("an adapter's vocabulary is settled. Remove --trim_vocabulary.")
     (source_lang, target_lang), old = config.read_options.languages, base.tokenizer
-    sources, targets = zip(*data.sample(_PAIRS_FOR_TRIMMING), *data.upcoming, strict=True)
+    sources, targets = zip(*data.sample(_PAIRS_FOR_TRIMMING), *data.begun_for, strict=True)
     sides = {source_lang: [f"{config.source_prefix}{source}" for source in sources]}
     sides[target_lang] = [*sides.get(target_lang, ()), *targets]
     trim_tokenizer(old, sides, work / "trimmed")

@@ -36,7 +36,8 @@ class TrainingData:
     summary: dict[str, CorpusSummary]  # what the run stores: names, sizes and fingerprints
     dropped_path: Path
     replay: Sequence[TextPair] = ()  # of the base's background, learned beside `train`
-    upcoming: Sequence[TextPair] = ()  # of a background: the project's own pairs, which its vocabulary must serve
+    is_background: bool = False
+    begun_for: Sequence[TextPair] = ()  # of a general model that the first release began: its project's pairs
 
     def pairs(self) -> Iterator[TextPair]:
         return chain(iter_rows(self.train, "source", "target"), self.replay)
@@ -67,22 +68,20 @@ def prepare_data(config: TrainConfig, folder: RunFolder, has_background: bool) -
         if (spec := getattr(config, name))
     }
     specs = config.train or [str(shipped("data/starter.tsv"))]
-    corpus = _read_for_training(specs, config, folder, has_background)
+    corpus = read_corpus(specs, config.read_options, folder.own_work, config.max_train_samples)
+    corpus = cleaned(corpus, config, folder, adapting=has_background or config.model_name_or_path is not None)
     train = corpus.pairs
     if "valid" not in given and len(train):
-        train, given["valid"] = hold_out(train, min(1000, max(len(train) // 20, min(50, len(train) // 5), 1)))
+        train, given["valid"] = held_out_of(train)
         log.info(f"Held out {len(given['valid']):,} of them for validation")
     if not len(train) or not len(given["valid"]):
-        raise InputError(
-            f"{', '.join(specs)}: too few usable pairs to train and validate on. `omgim data` shows how the rows "
-            "are read and why they are dropped; --clean false keeps them all."
-        )
+        raise too_few_pairs(specs)
 
     held_out = {
         name: scorable(list(iter_rows(pairs, "source", "target")), getattr(config, name) or specs[0])
         for name, pairs in given.items()
     }
-    summary = {"train": _summary(config.train, replace(corpus, pairs=train))}
+    summary = {"train": summary_of(config.train, replace(corpus, pairs=train))}
     for name, pairs in held_out.items():
         spec = getattr(config, name)
         seen = count_overlap(train, [source for source, _ in pairs]) if spec else 0
@@ -100,19 +99,15 @@ def prepare_data(config: TrainConfig, folder: RunFolder, has_background: bool) -
     return TrainingData(train, held_out, summary, folder.dropped_path)
 
 
-def prepare_background(config: TrainConfig, folder: RunFolder, project: TrainingData) -> TrainingData:
-    """It is validated on the project's text, since that is what it is for."""
-    corpus, valid = _read_for_training(config.train, config, folder, True), project.held_out["valid"]
-    # Short strings such as "Open" are everywhere, and will be for new text too. Many more mean the project itself.
-    seen = count_overlap(corpus.pairs, [source for source, _ in valid])
-    if 2 * seen > len(valid):
-        log.warning(
-            f"{seen:,} of the {len(valid):,} validation sentences are in the background, which flatters their scores. "
-            "If it holds this very project, leave that part out."
-        )
-    summary = {"train": _summary(config.train, corpus), "valid": project.summary["valid"].copy()}
-    summary["valid"]["also_in_training"] = seen
-    return TrainingData(corpus.pairs, {"valid": valid}, summary, folder.dropped_path, upcoming=project.sample(10_000))
+def held_out_of(pairs: Dataset) -> tuple[Dataset, Dataset]:
+    return hold_out(pairs, min(1000, max(len(pairs) // 20, min(50, len(pairs) // 5), 1)))
+
+
+def too_few_pairs(specs: Sequence[str]) -> InputError:
+    return InputError(
+        f"{', '.join(specs)}: too few usable pairs to train and validate on. `omgim data` shows how the rows "
+        "are read and why they are dropped; --clean false keeps them all."
+    )
 
 
 def missing_background(config: TrainConfig, pairs: int) -> str | None:
@@ -129,19 +124,16 @@ def missing_background(config: TrainConfig, pairs: int) -> str | None:
     )
 
 
-def _read_for_training(specs: Sequence[str], config: TrainConfig, folder: RunFolder, has_background: bool) -> Corpus:
-    options, work = config.read_options, folder.own_work
-    corpus = read_corpus(specs, options, work, config.max_train_samples)
+def cleaned(corpus: Corpus, config: TrainConfig, folder: RunFolder, adapting: bool) -> Corpus:
     if config.clean:
-        adapting = has_background or config.model_name_or_path is not None
-        corpus = clean(corpus, options, work, folder.dropped_path, adapting)
+        corpus = clean(corpus, config.read_options, folder.own_work, folder.dropped_path, adapting)
         corpus.report.dropped_file = str(folder.path / DROPPED_FILE)
     for line in corpus.report.lines():
         log.info(line)
     return corpus
 
 
-def _summary(specs: Sequence[str], corpus: Corpus) -> CorpusSummary:
+def summary_of(specs: Sequence[str], corpus: Corpus) -> CorpusSummary:
     summary: CorpusSummary = {
         "names": [Path(spec).name for spec in specs] or [STARTER_NAME],
         "pairs": len(corpus.pairs),

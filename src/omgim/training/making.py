@@ -18,7 +18,7 @@ from omgim.settings.config import TrainConfig
 from omgim.text.conventions import Conventions, learn_conventions
 from omgim.text.masking import mask_pair
 from omgim.tokenization.extending import MOST_UNWRITABLE, extend_tokenizer, unwritable_share
-from omgim.tokenization.learning import learn_tokenizer
+from omgim.tokenization.learning import is_learned, learn_tokenizer, with_characters
 from omgim.training.base import Base
 from omgim.training.data import TrainingData
 from omgim.training.examples import Examples, Masker
@@ -52,9 +52,13 @@ def make_masker(config: TrainConfig, data: TrainingData, conventions: Convention
 
 def make_tokenizer(config: TrainConfig, base: Base | None, data: TrainingData, scratch: Path) -> Any:
     if base is None:
-        pairs = [*data.sample(_PAIRS_FOR_TOKENIZER), *data.upcoming, *data.upcoming]  # twice, so its words get pieces
-        return learn_tokenizer([text for pair in pairs for text in pair], config.vocab_size)
+        return learn_tokenizer([text for pair in data.sample(_PAIRS_FOR_TOKENIZER) for text in pair], config.vocab_size)
     sources, targets = zip(*data.sample(_PAIRS_FOR_EXTENDING), strict=True)
+    if base.info and base.info.background_job and not data.is_background and is_learned(base.tokenizer):
+        tokenizer = with_characters(base.tokenizer, [*sources, *targets])
+        if added := len(tokenizer) - len(base.tokenizer):
+            log.info(f"Added {added:,} of the project's characters that the general model has no piece for")
+        return tokenizer
     share = unwritable_share(base.tokenizer, sources, targets)
     if share <= MOST_UNWRITABLE:
         return base.tokenizer

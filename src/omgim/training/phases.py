@@ -11,10 +11,10 @@ from omgim.storage.run_info import BASE_RUN_FOLDER
 DEFAULT_MINUTES = 15
 _PROJECT_SHARE = 2 / 15  # of the whole length
 _PROJECT_MINUTES = (0.5, 3)  # the least and the most
-# The project's run ends the job, and has the say on what leaves the machine.
+# The project's run has all that speaks of the project, and the say on what leaves the machine.
 _PROJECT_ONLY = (
     *("background", "test", "general_test", "source_column", "target_column", "encoding", "quoting", "header"),
-    *("do_predict", "max_train_samples", "max_predict_samples", "resume_from_checkpoint"),
+    *("valid", "protect", "do_predict", "max_train_samples", "max_predict_samples", "resume_from_checkpoint"),
     *("use_peft", *(name for name in SETTINGS if name.startswith(("lora_", "hub_"))), "push_to_hub"),
 )
 _GENERAL_ONLY = (

@@ -41,7 +41,7 @@ from omgim.translation.aids import Aids
 
 log = logging.getLogger(__name__)
 
-_ALIKE_REPEATS = 2
+_SHORT_PERCENTILE = 90
 _MOST_PARAMETERS_IN_HALVES = 20_000_000
 
 
@@ -158,15 +158,18 @@ def _encode(
     longest = longest_sides(config, base and base.model)
     limit = "/".join(map(str, dict.fromkeys(longest)))
     masker = making.make_masker(config, data, conventions) if making.knows_masks(config, base) else None
-    examples = encode_pairs(data.pairs(), tokenizer, config.source_prefix or "", masker, longest)
+    prefix = config.source_prefix or ""
+    examples = encode_pairs(data.pairs(), tokenizer, prefix, masker, longest)
     if not len(examples):
         raise InputError(f"every training pair is longer than {limit} tokens. Split the text into sentences.")
     if too_long := [row for row in examples.too_long if row < len(data.train)]:
         data.note_dropped(too_long, f"over {limit} tokens")
-    if data.upcoming:  # of a background, texts as short as the project's teach the most for their tokens
-        lengths = encode_pairs(data.upcoming, tokenizer, config.source_prefix or "").sources.lengths()
-        is_alike = examples.sources.lengths()[examples.raw_rows] <= np.percentile(lengths, 95)
-        return examples.repeating(np.where(is_alike, _ALIKE_REPEATS, 1))
+    if data.is_background:  # short texts teach the most for their tokens
+        lengths = examples.sources.lengths()[examples.raw_rows]
+        short = np.percentile(lengths, _SHORT_PERCENTILE)
+        if data.begun_for:
+            short = np.percentile(encode_pairs(data.begun_for, tokenizer, prefix).sources.lengths(), 95)
+        return examples.repeating(np.where(lengths <= short, 2, 1))
     is_own = np.arange(len(examples)) < len(data.train) - len(too_long)
     tokens = examples.targets.lengths()[examples.raw_rows]
     return examples.repeating(np.where(is_own, project_repeats(tokens[is_own].sum(), tokens[~is_own].sum()), 1))
