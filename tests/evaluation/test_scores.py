@@ -4,7 +4,7 @@ from sacrebleu.metrics import CHRF
 
 from omgim import Bleu, Chrf
 from omgim.evaluation.scores import chrf, no_better_than_copying, score
-from omgim.evaluation.significance import paired_bootstrap
+from omgim.evaluation.significance import Difference, paired_bootstrap
 
 SOURCES = ["I read a book at the library.", "The meeting begins at nine."]
 REFERENCES = ["저는 도서관에서 책을 읽습니다.", "회의는 아홉 시에 시작합니다."]
@@ -57,3 +57,8 @@ def test_the_bootstrap_tells_a_gain_from_chance(wrong_before, wrong_after, verdi
     assert difference.verdict == verdict
     assert difference.points == round(chrf(after, references) - chrf(before, references), 2)
     assert (difference.low <= 0 <= difference.high) == (verdict == "no better")
+
+
+@pytest.mark.parametrize(("points", "verdict"), [(0.3, "no better"), (-0.9, "no better"), (1, "better"), (-1, "worse")])
+def test_a_sure_difference_must_also_be_large_enough_to_matter(points, verdict):
+    assert Difference(points, points - 0.1, points + 0.1, 0.001).verdict == verdict

@@ -100,7 +100,7 @@ def print_outcome(outcome: "Outcome") -> None:
         if "base" in result:
             print(f"  before adapting: BLEU {result['base']['bleu']:.1f}, chrF {result['base']['chrf']:.1f}")
     for name, result in scores.items():
-        if "verdict" in result:
+        if "verdict" in result and not (name == "valid" and "test" in scores):  # which also chose the weights
             print(_verdict(name, result))
     if outcome.info.settings["causal_mask"]:
         warn_if_useless(scores["valid"])
@@ -113,7 +113,7 @@ def _verdict(name: str, result: Scores) -> str:
 
     evidence = describe_gain(result["chrf_gain"])
     if name == "general_test":
-        lost = "it has forgotten some of what it knew" if result["verdict"] == "worse" else "no forgetting shows"
+        lost = "it has forgotten some of what it knew" if result["verdict"] == "worse" else "no marked forgetting shows"
         return f"On the general test set {lost} ({evidence})."
     label = _CORPUS_LABELS[name].lower()
     return f"Verdict on the {label} set: the adapted model is {result['verdict']} than its base ({evidence})."

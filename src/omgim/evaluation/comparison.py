@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from sacrebleu.metrics import CHRF
 
 from omgim.evaluation.scores import bleu_metric
-from omgim.evaluation.significance import RESAMPLES, paired_bootstrap
+from omgim.evaluation.significance import RESAMPLES, SIGNIFICANCE_LEVEL, paired_bootstrap
 from omgim.storage.run_info import Scores
 
 MOST_EXAMPLES = 20
@@ -92,4 +92,6 @@ def _differing(entries: Sequence[Entry], pairs: Sequence[tuple[str, str]]) -> li
 
 def describe_difference(difference: PairedTest) -> str:
     relation = {"better": "is better than", "worse": "is worse than"}.get(difference["verdict"])
-    return f"{difference['model']} {relation or 'cannot be told apart from'} {difference['baseline']}"
+    is_sure = difference["chrf"]["p_value"] < SIGNIFICANCE_LEVEL
+    alike = "differs too little to matter from" if is_sure else "cannot be told apart from"
+    return f"{difference['model']} {relation or alike} {difference['baseline']}"

@@ -8,6 +8,7 @@ from sacrebleu.metrics import BLEU, CHRF
 
 RESAMPLES = 1000
 SIGNIFICANCE_LEVEL = 0.05
+LEAST_CHRF_THAT_MATTERS = 1.0
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,14 @@ class Difference:
 
     @property
     def verdict(self) -> str:
-        if self.p_value >= SIGNIFICANCE_LEVEL:
-            return "no better"
-        return "better" if self.points > 0 else "worse"
+        return verdict_of(vars(self))
+
+
+def verdict_of(gain: dict[str, float]) -> str:
+    """Takes the fields of a `Difference` in chrF. A large test set makes even a difference that nobody sees sure."""
+    if gain["p_value"] >= SIGNIFICANCE_LEVEL or abs(gain["points"]) < LEAST_CHRF_THAT_MATTERS:
+        return "no better"
+    return "better" if gain["points"] > 0 else "worse"
 
 
 def describe_gain(gain: dict[str, float]) -> str:
