@@ -78,6 +78,12 @@ def test_a_declared_encoding_holds_unless_the_file_was_saved_as_unicode(tmp_path
     assert (decode(tmp_path, data, name="a.xlf").encoding, warned) == (saved_as, [])
 
 
+@pytest.mark.parametrize("saved_as", ["cp1252", "utf-8", "utf-16-le"])
+def test_the_named_encoding_holds_unless_the_file_is_unicode(tmp_path, warned, saved_as):
+    assert decode(tmp_path, "A small café".encode(saved_as), "cp1252").text == "A small café"
+    assert len(warned) == (saved_as == "utf-8")
+
+
 def test_a_damaged_line_is_named(tmp_path):
     with pytest.raises(InputError, match=r"old\.txt, line 41: not valid UTF-8.*--encoding"):
         decode(tmp_path, TEXT.encode() * 20 + b"\xff")

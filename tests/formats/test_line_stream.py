@@ -36,6 +36,12 @@ def test_an_encoding_of_neither_language_has_to_be_named():
         read(data)
 
 
+@pytest.mark.parametrize(("saved_as", "named"), [("iso2022_jp", "iso2022_jp"), ("cp932", "cp932"), ("utf-8", "cp932")])
+def test_the_named_encoding_holds_after_blocks_of_ascii_unless_the_text_is_unicode(monkeypatch, saved_as, named):
+    monkeypatch.setattr(line_stream, "BLOCK_BYTES", 20)
+    assert read(("a" * 19 + "\nテスト\n").encode(saved_as), named)[1] == "テスト"
+
+
 def test_an_endless_line_is_refused_before_it_is_all_read():
     stream = io.BytesIO(b"ok\n" + b"a" * 5_000_000)
     with pytest.raises(InputError, match="line 2: longer than"):

@@ -53,12 +53,14 @@ def test_glossaries_add_up_and_the_later_wins(tmp_path):
         ("cp1252", "cp1252", "Crème"),
         ("johab", "johab", "얼레"),
         ("utf-8", "cp1252", "Crème"),
-        ("cp949", "cp1252", "얼레"),
+        ("utf-16", "cp1252", "얼레"),
+        ("utf-16-le", "cp949", "얼레"),
+        ("ascii", "utf-16-le", "reel"),
     ],
 )
-def test_a_shared_encoding_serves_only_the_files_that_need_it(tmp_path, saved_as, named, term):
+def test_the_named_encoding_serves_a_glossary_that_is_not_unicode(tmp_path, saved_as, named, term):
     (path := tmp_path / "terms.tsv").write_text(f"en\tko\nspool\t{term}\n", encoding=saved_as)
-    options = ReadOptions("en", "ko", encoding=named, encoding_is_shared=True)
+    options = ReadOptions("en", "ko", encoding=named)
     assert terms(load_glossary(path, options), "spool") == [term]
 
 

@@ -11,7 +11,7 @@ def add_read_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--target_lang", metavar="LANG", help="the language to translate into, such as ko")
     flags.add_argument("--source_column", metavar="COLUMN", help="the source's column: a name, or a number from 1")
     flags.add_argument("--target_column", metavar="COLUMN", help="the target's column: a name, or a number from 1")
-    flags.add_argument("--encoding", help="the files' encoding (default: detected)")
+    flags.add_argument("--encoding", help="the encoding of files that are not Unicode (default: detected)")
     flags.add_argument(
         "--quoting", choices=QUOTING_CHOICES, help="whether quotes wrap cells (excel) or are text (none)"
     )
@@ -31,5 +31,4 @@ def read_options(
         quoting=arguments.quoting or "auto",
         header=arguments.header or "auto",
         default_split=default_split,
-        encoding_is_shared=bool(getattr(arguments, "glossary", None) or getattr(arguments, "memory", None)),
     )

@@ -117,8 +117,7 @@ def _open_review(arguments: argparse.Namespace, services: list["Service"]) -> "R
 
     errors = []
     for model, service in zip(arguments.model or [DEFAULT_MODEL], services, strict=True):
-        is_shared = read_options(arguments).encoding_is_shared
-        options = ReadOptions(*service.languages, encoding=arguments.encoding, encoding_is_shared=is_shared)
+        options = ReadOptions(*service.languages, encoding=arguments.encoding)
         flags = ["--model", model, "--input", str(arguments.input), "--output", str(arguments.output), "--update"]
         command = shlex.join(["omgim", "translate", *flags])
         try:

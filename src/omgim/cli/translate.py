@@ -243,8 +243,7 @@ def _languages_without_engine(arguments: argparse.Namespace) -> tuple[str, str]:
 
 def _input_options(arguments: argparse.Namespace, source_lang: str, target_lang: str) -> ReadOptions:
     """The flags for tables describe a memory or a glossary, and never the input."""
-    is_shared = read_options(arguments, source_lang, target_lang).encoding_is_shared
-    return ReadOptions(source_lang, target_lang, encoding=arguments.encoding, encoding_is_shared=is_shared)
+    return ReadOptions(source_lang, target_lang, encoding=arguments.encoding)
 
 
 def _open_drafter(arguments: argparse.Namespace) -> BatchDrafter:

@@ -89,7 +89,7 @@ def translate_documents(
             drafter.translate_waiting(TEXTS_PER_CALL)
         on_progress(total - drafter.waiting, total)
         try:
-            yield _finish(job, outputs, drafter, replace(options, encoding=found, encoding_is_shared=False))
+            yield _finish(job, outputs, drafter, replace(options, encoding=found))
         except (InputError, *PATH_MISTAKES) as error:
             yield Failed(job, _explained(error, job.source))
 

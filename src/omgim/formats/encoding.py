@@ -26,7 +26,6 @@ _DECLARATION = re.compile(
     rb"""(?:\A\s*<\?xml[^>]*?encoding\s*=\s*["']|Content-Type:[^\r\n]*?charset=|\A(?is:\s*<.*?<meta[^<>]*charset=["']?))"""
     rb"([\w.:-]+)"
 )
-_HIGH_RUN = re.compile(rb"[\x80-\xff]{4}")
 _CHUNK_BYTES = 2**20
 
 
@@ -38,51 +37,46 @@ def find_encoding(stream: IO[bytes], name: str, options: ReadOptions, declares: 
     for encoding in _UNICODE:
         if head.startswith(bom := "\ufeff".encode(encoding)):
             return encoding, bom
-    if named and not options.encoding_is_shared:
-        return named, b""
-    stated = declares and (match := _DECLARATION.search(head)) and _codec(match[1].decode())
-    declared = stated if stated and stated not in _UNICODE else None
+    declared = _codec(match[1].decode()) if declares and (match := _DECLARATION.search(head)) else None
+    stated = named or (declared if declared not in _UNICODE else None)
+    # chardet looks only at the start of what it is given, and a file's first megabytes may be plain English.
     lines = (line for part in (io.BytesIO(head), stream) for line in iter(partial(part.readline, 2**16), b""))
-    sample = b"".join(islice((line for line in lines if not line.isascii() or b"\0" in line), 100))
-    if named and _needs(sample, named, declared):
-        return named, b""
-    # An editor does not update a declaration when it saves a file as Unicode, so that is still looked for.
-    found = _detect(sample, () if declared else options.languages) if sample else None
-    if found and found not in _UNICODE:
-        log.warning(f"{name}: read as {found.upper()}, which is a guess. If that is wrong, name it with --encoding.")
-    return found or declared or "utf-8", b""
+    sample = b"".join(islice((line for line in lines if not is_plain(line)), 100))
+    # One flag serves a command's several files, and an editor that saves as Unicode leaves the declaration as it was.
+    if stated and _is_utf8(sample):
+        if named and named != "utf-8":  # a word or two in a legacy encoding can be valid UTF-8 by chance
+            log.warning(f"{name}: read as UTF-8 in spite of --encoding. If that is wrong, convert it to UTF-8.")
+        return "utf-8", b""
+    if stated and (b"\0" in sample) == stated.startswith(("utf-16", "utf-32")):
+        return stated, b""
+    return _guess(sample, name, options.languages) if sample else "utf-8", b""
 
 
-def _needs(sample: bytes, named: str, declared: str | None) -> bool:
-    """Whether this is one of the files that the user named the encoding for."""
-    if declared or (b"\0" in sample) != named.startswith(("utf-16", "utf-32")):
-        return False
-    if b"\0" in sample:
-        return True
-    if _decodes(sample, "utf-8") or not _decodes(sample, named):
-        return False
-    # Nearly any bytes are valid in a Western code page, but its words are not made of accented letters alone.
-    is_western = named in ("cp1252", "cp1250", "iso8859-1", "iso8859-2", "iso8859-15", "mac-roman")
-    return not (is_western and _HIGH_RUN.search(sample))
+def is_plain(data: bytes) -> bool:
+    """Whether it is ASCII, which says nothing of the encoding. UTF-16's zero bytes do."""
+    return data.isascii() and b"\0" not in data
 
 
-def _decodes(sample: bytes, encoding: str) -> bool:
+def _is_utf8(sample: bytes) -> bool:
+    """And not ASCII or UTF-16. The sample may end in the middle of a character."""
     try:
-        sample.decode(encoding)
+        return b"\0" not in sample and not codecs.getincrementaldecoder("utf-8")().decode(sample).isascii()
     except UnicodeDecodeError:
         return False
-    return True
 
 
-def _detect(sample: bytes, languages: tuple[str, ...]) -> str | None:
+def _guess(sample: bytes, name: str, languages: tuple[str, str]) -> str:
     import chardet
     from chardet.registry import REGISTRY
 
     # English is nearly all ASCII, and its code page would claim short texts of any other language.
     written = set(map(primary_language, languages)) - {"en"}
-    legacy = [page for page in _CODE_PAGES if written.intersection(REGISTRY[page].languages)]
-    likely = [*_UNICODE, *legacy, *["cp949"] * bool(languages)]
-    return chardet.detect(sample, include_encodings=likely, no_match_encoding=None, compat_names=False)["encoding"]
+    pages = [page for page in _CODE_PAGES if written & set(map(primary_language, REGISTRY[page].languages))]
+    likely = [*_UNICODE, "cp949", *pages]
+    found = chardet.detect(sample, include_encodings=likely, no_match_encoding="utf-8", compat_names=False)["encoding"]
+    if found and found not in _UNICODE:
+        log.warning(f"{name}: read as {found.upper()}, which is a guess. If that is wrong, name it with --encoding.")
+    return found or "utf-8"
 
 
 def _codec(name: str) -> str | None:

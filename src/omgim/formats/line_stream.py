@@ -6,7 +6,7 @@ from functools import partial
 from io import BufferedIOBase, BytesIO
 
 from omgim.errors import InputError
-from omgim.formats.encoding import find_encoding, not_text
+from omgim.formats.encoding import find_encoding, is_plain, not_text
 from omgim.formats.limits import MAX_LINE_CHARACTERS
 from omgim.formats.options import ReadOptions
 
@@ -20,9 +20,8 @@ def line_blocks(stream: BufferedIOBase, name: str, options: ReadOptions) -> Iter
     unfinished, number, found = "", 1, "utf-8"
     try:
         for data in iter(partial(stream.read1, BLOCK_BYTES), b""):
-            if decoder is None and (
-                (options.encoding and not options.encoding_is_shared) or not data.isascii() or b"\0" in data
-            ):
+            # ISO-2022 is all ASCII, and shifts with an escape.
+            if decoder is None and (not is_plain(data) or (options.encoding and b"\x1b" in data)):
                 found, bom = find_encoding(BytesIO(data), name, options)
                 decoder, data = codecs.getincrementaldecoder(found)(), data[len(bom) :]
             *lines, unfinished = (unfinished + (decoder.decode(data) if decoder else data.decode())).split("\n")

@@ -19,7 +19,6 @@ class ReadOptions:
     header: str = "auto"
     default_split: str = "train"  # of a Hub or saved dataset whose spec names none
     allow_one_column: bool = False  # a plain list of terms then gives pairs with an empty target
-    encoding_is_shared: bool = False  # by files of several origins, of which some may not need it
 
     @property
     def languages(self) -> tuple[str, str]:
