@@ -33,11 +33,11 @@ def test_the_next_write_clears_what_a_killed_job_left_and_nothing_else():
     with subprocess.Popen([sys.executable, "-c", KILLED_WHILE_WRITING]) as killed:
         killed.wait()
     assert len(names()) == 2
-    others = [f".b.txt.{os.getppid()}.partial", f".c.txt.{killed.pid}.partial", "b.txt.partial"]
+    others = [f".b.txt.{killed.pid}.partial", "b.txt.partial"]
     others.append(f".omgim-{zlib.crc32(b'c.txt'):08x}-00000000-{killed.pid}.partial")  # another machine's
     # A container has a new host name each time, and the same process ids.
     in_a_container = f".omgim-{zlib.crc32(b'b.txt'):08x}-00000000-{os.getpid()}.partial"
-    for name in [*others, in_a_container, f".b.txt.{killed.pid}.partial"]:
+    for name in [*others, in_a_container]:
         Path(name).touch()
     with whole_file(Path("d.txt")):
         write_text(Path("b.txt"), "")

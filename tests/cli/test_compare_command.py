@@ -6,7 +6,6 @@ import pytest
 
 from omgim.cli.main import main
 from omgim.errors import InputError
-from omgim.storage.receipts import RECEIPT_FILE
 from omgim.storage.run_info import RunInfo
 from omgim.training import architectures
 
@@ -24,7 +23,6 @@ def test_a_report_replaces_only_a_report(tmp_path, monkeypatch, capsys):
     command += ["--source_lang=en", "--target_lang=de"]
     assert (main(command), (tmp_path / "r.html").read_text()) == (2, "mine")
     assert main([*command, "--overwrite"]) == 0
-    (tmp_path / RECEIPT_FILE).unlink()  # as the first release left it
     assert main(command) == 0
 
 

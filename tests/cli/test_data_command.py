@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from omgim.cli.main import main
-from omgim.storage.receipts import RECEIPT_FILE
 
 CORPUS = "en\tko\nA cat.\t고양이.\nA cat.\t고양이.\n"
 LINE = '{"translation": {"en": "A cat.", "ko": "고양이."}}\n'
@@ -89,11 +88,8 @@ def test_the_users_file_is_replaced_only_with_the_flag(capsys, name, content, is
     assert Path(name).read_text(encoding="utf-8") != content
 
 
-@pytest.mark.parametrize("has_receipt", [True, False])
-def test_an_earlier_output_is_replaced(has_receipt):
+def test_an_earlier_output_is_replaced():
     write_pairs()
-    if not has_receipt:  # as the first release left it
-        Path(RECEIPT_FILE).unlink()
     grow_corpus()
     assert write_pairs() == 0
     assert "A dog." in Path("pairs.jsonl").read_text(encoding="utf-8")

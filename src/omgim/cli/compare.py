@@ -3,7 +3,6 @@
 import argparse
 import json
 import logging
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_REPORT_HEAD = re.compile(rb"""default-src 'none'; style-src 'unsafe-inline'">\n<title>\d+ models on """)
 
 _ONLY_WITH_TRAIN = ("valid", "max_minutes", "output_dir", "config")
 _READ_FLAGS = ("source_lang", "target_lang", "source_column", "target_column", "encoding", "quoting", "header")
@@ -50,16 +48,11 @@ def _html_path(text: str) -> Path:
     return Path(text).expanduser()
 
 
-def _is_report(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return _REPORT_HEAD.search(stream.read(1000)) is not None
-
-
 def run(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
     named = [arguments.test, arguments.valid, *arguments.predictions, *arguments.models, *(arguments.train or ())]
     inputs = [name for name in named if name and not Path(name).is_dir()]  # a report may lie beside a model or a corpus
-    if report := arguments.html and Output(arguments.html, arguments.overwrite, inputs, _is_report):
+    if report := arguments.html and Output(arguments.html, arguments.overwrite, inputs):
         report.check()
     from omgim.evaluation.report import render_report
     from omgim.evaluation.systems import compare_models

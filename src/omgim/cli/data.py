@@ -3,7 +3,6 @@
 import argparse
 import sys
 from contextlib import ExitStack
-from functools import partial
 
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.formats.options import ReadOptions
@@ -55,12 +54,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _outputs(arguments: argparse.Namespace, options: ReadOptions) -> tuple[Output | None, Output | None]:
-    """The files for the pairs and for the dropped pairs.
-
-    The first release left no receipts. Its list of dropped pairs is known by its keys, and vouches for the pairs.
-    """
+    """The files for the pairs and for the dropped pairs."""
     from omgim.corpus.sources import path_of, paths_read
-    from omgim.corpus.writing import check_outputs, is_as_written, is_dropped_row, is_pair_row
+    from omgim.corpus.writing import check_outputs, holds_written_pairs
 
     path = path_of(arguments.output) if arguments.output not in (None, "", _STANDARD_OUTPUT) else None
     inputs = paths_read(arguments.corpora, options)
@@ -70,12 +66,11 @@ def _outputs(arguments: argparse.Namespace, options: ReadOptions) -> tuple[Outpu
     if listed := path_of(arguments.dropped) if arguments.dropped else beside:
         check_outputs([listed, path] if path else [listed], inputs)
     if listed and not arguments.no_clean:
-        dropped = Output(listed, arguments.overwrite, inputs, partial(is_as_written, is_row=is_dropped_row))
+        dropped = Output(listed, arguments.overwrite, inputs)
         dropped.check()
-    if path and beside:
-        has_old_list = not Output(beside, False).is_on_record and is_as_written(beside, is_dropped_row)
-        output = Output(path, arguments.overwrite, inputs, lambda old: has_old_list and is_as_written(old, is_pair_row))
+    if path:
+        output = Output(path, arguments.overwrite, inputs)
         # Other pairs may still turn out to be the very ones that are to be written.
-        if output.is_on_record or not path.is_file() or not is_as_written(path, is_pair_row):
+        if output.is_on_record or not path.is_file() or not holds_written_pairs(path):
             output.check()
     return output, dropped

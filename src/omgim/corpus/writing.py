@@ -1,9 +1,9 @@
 """Writing pairs as JSON Lines in the Hub's convention."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from omgim.corpus.reading import Pair, TextPair
 from omgim.errors import InputError
@@ -19,21 +19,13 @@ def write_pairs(pairs: Iterable[Pair | TextPair], options: ReadOptions, stream: 
         stream.write(json_line({"translation": {source: pair[0], target: pair[1]}}).encode())
 
 
-def is_as_written(path: Path, is_row: Callable[[Any], bool]) -> bool:
-    """Whether every line is such a row, spelled as omgim spells it."""
+def holds_written_pairs(path: Path) -> bool:
+    """Whether every line is a pair, spelled as omgim spells it."""
     try:
         with path.open("rb") as lines:
-            return all(is_row(row := json.loads(line)) and json_line(row).encode() == line for line in lines)
-    except (OSError, ValueError, TypeError, RecursionError):
+            return all(json_line({"translation": json.loads(line)["translation"]}).encode() == line for line in lines)
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return False
-
-
-def is_pair_row(row: Any) -> bool:
-    return list(row) == ["translation"] and len(row["translation"]) == 2
-
-
-def is_dropped_row(row: Any) -> bool:
-    return list(row) == ["reason", *Pair._fields]
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:

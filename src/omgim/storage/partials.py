@@ -12,7 +12,6 @@ from pathlib import Path
 # On a shared disk, a process id says something only to the machine that it is from.
 _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 _NAME = re.compile(r"\.omgim-(?P<output>[0-9a-f]{8})-(?P<machine>[0-9a-f]{8})-(?P<pid>[0-9]{1,9})\.partial")
-_FIRST_RELEASE_NAME = re.compile(r"\.(?P<output>.+)\.(?P<pid>[0-9]{1,9})\.partial")
 _LARGE_FOLDER = 1000  # entries
 _cleared_large_folders: set[Path] = set()  # listing one for each of its files would take quadratic time
 
@@ -54,10 +53,9 @@ def clear_abandoned(output: Path) -> None:
 
 def _is_abandoned(name: str, output: str) -> bool:
     """Another machine's process cannot be asked, so its file goes only when the same output is written again."""
-    if found := _NAME.fullmatch(name):
-        return _is_gone(int(found["pid"])) if found["machine"] == _MACHINE else found["output"] == _short(output)
-    found = _FIRST_RELEASE_NAME.fullmatch(name)
-    return found is not None and found["output"] == output and _is_gone(int(found["pid"]))
+    if not (found := _NAME.fullmatch(name)):
+        return False
+    return _is_gone(int(found["pid"])) if found["machine"] == _MACHINE else found["output"] == _short(output)
 
 
 def _is_gone(pid: int) -> bool:

@@ -3,7 +3,7 @@
 import filecmp
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +55,6 @@ class Output:
     path: Path
     overwrite: bool
     inputs: Collection[str | Path | None] = ()
-    predates_receipts: Callable[[Path], bool] = lambda path: False  # shows by its content that a file is ours
 
     def check(self, new: Path | None = None) -> None:
         """With the `new` content at hand, a file that is the same loses nothing by being replaced."""
@@ -78,8 +77,6 @@ class Output:
     def _is_ours(self, path: Path) -> bool:
         if not path.stat().st_size:  # as `mktemp` leaves it
             return True
-        if not self.is_on_record:
-            return self.predates_receipts(path)
         return self._receipt().made_from(path.resolve().name, path) is not None
 
     def _receipt(self) -> Receipt:
