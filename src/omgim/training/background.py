@@ -63,7 +63,7 @@ def warn_if_flattering(background: Corpus, project: TrainingData) -> None:
 
 def holds_a_project(info: RunInfo) -> bool:
     """The first release took a general model's vocabulary and validation pairs from the project too."""
-    return bool(info.background_job) and info.data.get("valid", {}).get("names") != [_HELD_OUT]
+    return bool(info.background_job) and "valid" in info.data and info.data["valid"].get("names") != [_HELD_OUT]
 
 
 def as_first_begun(corpus: Corpus, config: TrainConfig, folder: RunFolder, project: TrainingData) -> TrainingData:
