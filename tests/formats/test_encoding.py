@@ -84,6 +84,10 @@ def test_the_named_encoding_holds_unless_the_file_is_unicode(tmp_path, warned, s
     assert len(warned) == (saved_as == "utf-8")
 
 
+def test_ascii_is_written_back_as_utf_8_whatever_the_flag_names_for_other_files(tmp_path):
+    assert decode(tmp_path, b"Sail", "johab").encode("돛") == "돛".encode()
+
+
 def test_a_damaged_line_is_named(tmp_path):
     with pytest.raises(InputError, match=r"old\.txt, line 41: not valid UTF-8.*--encoding"):
         decode(tmp_path, TEXT.encode() * 20 + b"\xff")

@@ -38,10 +38,13 @@ def find_encoding(stream: IO[bytes], name: str, options: ReadOptions, declares: 
         if head.startswith(bom := "\ufeff".encode(encoding)):
             return encoding, bom
     declared = _codec(match[1].decode()) if declares and (match := _DECLARATION.search(head)) else None
-    stated = named or (declared if declared not in _UNICODE else None)
+    declared = None if declared in _UNICODE else declared
     # chardet looks only at the start of what it is given, and a file's first megabytes may be plain English.
     lines = (line for part in (io.BytesIO(head), stream) for line in iter(partial(part.readline, 2**16), b""))
-    sample = b"".join(islice((line for line in lines if not is_plain(line)), 100))
+    sample = b"".join(islice((line for line in lines if not is_plain(line, options)), 100))
+    if not sample:
+        return declared or "utf-8", b""
+    stated = named or declared
     # One flag serves a command's several files, and an editor that saves as Unicode leaves the declaration as it was.
     if stated and _is_utf8(sample):
         if named and named != "utf-8":  # a word or two in a legacy encoding can be valid UTF-8 by chance
@@ -49,12 +52,12 @@ def find_encoding(stream: IO[bytes], name: str, options: ReadOptions, declares: 
         return "utf-8", b""
     if stated and (b"\0" in sample) == stated.startswith(("utf-16", "utf-32")):
         return stated, b""
-    return _guess(sample, name, options.languages) if sample else "utf-8", b""
+    return _guess(sample, name, options.languages), b""
 
 
-def is_plain(data: bytes) -> bool:
-    """Whether it is ASCII, which says nothing of the encoding. UTF-16's zero bytes do."""
-    return data.isascii() and b"\0" not in data
+def is_plain(data: bytes, options: ReadOptions) -> bool:
+    """Whether it is ASCII, without the zero bytes of UTF-16 or the escapes of ISO-2022, which has to be named."""
+    return data.isascii() and b"\0" not in data and not (options.encoding and b"\x1b" in data)
 
 
 def _is_utf8(sample: bytes) -> bool:

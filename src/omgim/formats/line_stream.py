@@ -20,8 +20,7 @@ def line_blocks(stream: BufferedIOBase, name: str, options: ReadOptions) -> Iter
     unfinished, number, found = "", 1, "utf-8"
     try:
         for data in iter(partial(stream.read1, BLOCK_BYTES), b""):
-            # ISO-2022 is all ASCII, and shifts with an escape.
-            if decoder is None and (not is_plain(data) or (options.encoding and b"\x1b" in data)):
+            if decoder is None and not is_plain(data, options):
                 found, bom = find_encoding(BytesIO(data), name, options)
                 decoder, data = codecs.getincrementaldecoder(found)(), data[len(bom) :]
             *lines, unfinished = (unfinished + (decoder.decode(data) if decoder else data.decode())).split("\n")
