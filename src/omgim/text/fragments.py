@@ -7,7 +7,9 @@ from typing import NamedTuple
 from omgim.text.languages import primary_language, script_letters, scripts_of
 from omgim.text.masks import MASK
 from omgim.text.particles import PARTICLE
+from omgim.text.protection import Protected
 from omgim.text.sequences import similarity
+from omgim.text.span import blanked
 
 _UNSPACED_LANGUAGES = {"zh", "ja", "yue", "th", "lo", "km", "my"}
 _LEAST_SIMILARITY = 0.6  # of a misspelled copy to its word
@@ -39,16 +41,18 @@ class Fragments:
         self._has_words = bool(space_of(source_lang))
         self._space = space_of(target_lang)
 
-    def find(self, source: str, draft: str) -> list[Fragment]:
-        """`source` is the sentence as written, and `draft` is masked text."""
+    def find(self, sentence: Protected, draft: str) -> list[Fragment]:
+        """Here and below, a draft is masked text."""
         if not self._has_words:
             return []
         plain = MASK.sub(lambda mask: " " * len(mask[0]), draft) if "⟦" in draft else draft
         if not self._letters:
-            return list(_headless(source, plain))
-        runs = list(self._letters.finditer(plain))
-        words = self._letters.findall(source) if runs else []
-        whole = _whole_forms(words)
+            return list(_headless(sentence, plain))
+        if not (runs := list(self._letters.finditer(plain))):
+            return []
+        words = self._letters.findall(_prose(sentence))
+        with_spans = self._letters.findall(sentence.source)
+        whole = _whole_forms(words) | _whole_forms(with_spans)
         copied = {run[0].casefold() for run in runs}
         lost = [word for word in dict.fromkeys(words) if word.casefold() not in copied]
         found = []
@@ -56,16 +60,29 @@ class Fragments:
             if run[0].casefold() in whole or _is_idiom(draft, run.start(), run.end(), whole):
                 continue
             word = _origin(run[0], lost)
-            if len(run[0]) > 1 and run[0].isupper() and not word[1:2].isupper():
+            like = word or _origin(run[0], with_spans)  # a word that the draft has whole as well
+            if len(run[0]) > 1 and run[0].isupper() and not like[1:2].isupper():
                 continue  # ID for identifier, TV for television
-            if word or not run[0].istitle() or len(run[0]) < _SHORTEST_TELLING or _touches(draft, run.start()):
+            if like or not run[0].istitle() or len(run[0]) < _SHORTEST_TELLING or _touches(draft, run.start()):
                 found.append(Fragment(run.start(), run.end(), word))
         return found
 
-    def mended(self, source: str, draft: str) -> str:
+    def copied(self, sentence: Protected, draft: str) -> list[str]:
+        """The source's words that stand whole in the draft, where their script gives them away."""
+        if not self._letters or not self._has_words or not (runs := self._letters.findall(MASK.sub(" ", draft))):
+            return []
+        words = {word.casefold(): word for word in self._letters.findall(_prose(sentence)) if len(word) > 1}
+        return [words[run.casefold()] for run in runs if run.casefold() in words]
+
+    def written(self, draft: str) -> int:
+        """How many of its letters are not in the source's script."""
+        text = MASK.sub("", draft)
+        return sum(map(str.isalpha, self._letters.sub("", text) if self._letters else text))
+
+    def mended(self, sentence: Protected, draft: str) -> str:
         """The draft with each piece made whole, or else taken out."""
         done: set[str] = set()
-        for start, end, word in reversed(self.find(source, draft)):
+        for start, end, word in reversed(self.find(sentence, draft)):
             before, after = draft[:start], draft[end:]
             if word and word not in done:
                 draft = before + self._space * _touches(draft, start) + word + after
@@ -73,6 +90,10 @@ class Fragments:
                 draft = before + (after if before[-1:].strip() else after.lstrip(" "))
             done.add(word)
         return draft.strip() if done else draft
+
+
+def _prose(sentence: Protected) -> str:
+    return blanked(sentence.source, list(sentence.spans.values()))
 
 
 def _whole_forms(words: list[str]) -> set[str]:
@@ -110,10 +131,10 @@ def _touches(draft: str, start: int) -> bool:
     return draft[start - 1 : start].isalpha()
 
 
-def _headless(source: str, draft: str) -> Iterator[Fragment]:
+def _headless(sentence: Protected, draft: str) -> Iterator[Fragment]:
     """Words that two languages share mostly differ at their ends."""
-    words = _WORD.findall(source)
+    words = _WORD.findall(sentence.source)
     tails = {word[1:]: word for word in words if len(word) > _SHORTEST_IN_ONE_SCRIPT and word[1:] in draft}
     for run in _WORD.finditer(draft) if tails else ():
         if (word := tails.get(run[0])) and word[0] not in _SILENT_HEADS and run[0] not in words:
-            yield Fragment(run.start(), run.end(), word)
+            yield Fragment(run.start(), run.end(), word if word in _prose(sentence) and word not in draft else "")

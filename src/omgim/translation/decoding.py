@@ -13,7 +13,7 @@ from omgim.translation.engines.engine import Engine, Hypothesis, Search
 from omgim.translation.input_forms import MASKED, RAW, STAND_INS, InputForm
 from omgim.translation.quality import flags
 
-_RETRY_BEAMS = 8
+RETRY_BEAMS = 8
 _FEWEST_MASKS = min(FAMILY_SIZES.values())
 _BREAKS = re.compile(f"[{LINE_BREAKS}\t]+")
 _SPACES = re.compile("  +")
@@ -70,10 +70,10 @@ class Decoder:
         candidates = self._ask(sentences, self._form, search)
         if not self._retry:
             return candidates
-        beams = max(_RETRY_BEAMS, search.num_beams)
+        beams = max(RETRY_BEAMS, search.num_beams)
         wide = replace(search, num_beams=beams, n_best=beams)
         strict = replace(wide, min_new_tokens=max(1, search.min_new_tokens), no_repeat_ngram_size=3)
-        failed = [index for index, own in enumerate(candidates) if own[0].flags and _cost(own[0])]
+        failed = [index for index, own in enumerate(candidates) if own[0].flags and cost(own[0])]
         for form, again, faults in (
             (self._form, strict, _DEGENERATE),
             (self._form, wide, {flags.REPAIRED}),
@@ -86,10 +86,14 @@ class Decoder:
                 unfit = self._over_token_limit(((index, sentences[index]) for index in indexes), form)
                 indexes = [index for index in indexes if sentences[index].spans and index not in unfit]
             for index, more in zip(indexes, self._ask([sentences[i] for i in indexes], form, again), strict=True):
-                candidates[index] = sorted(candidates[index] + more, key=_cost)
+                candidates[index] = sorted(candidates[index] + more, key=cost)
         if self._engine.knows_masks:
             self._translate_skipped_prose(sentences, [own[0] for own in candidates], search)
         return candidates
+
+    def ask(self, sentences: Sequence[Protected], search: Search) -> list[list[Candidate]]:
+        """As `decode`, with no second try."""
+        return self._ask(sentences, self._form, search)
 
     def is_worse_than_source(self, candidate: Candidate) -> bool:
         """A hole, or a copy: a small model that copies drops words and misspells names."""
@@ -109,7 +113,7 @@ class Decoder:
                     skipped.append((candidate, opener, inside))
         phrases = [Protected(inside.strip(), inside.strip(), {}) for _, _, inside in skipped]
         for (candidate, opener, inside), (phrase, *_) in zip(skipped, self._ask(phrases, MASKED, search), strict=True):
-            if not _cost(phrase) and not self.is_worse_than_source(phrase):
+            if not cost(phrase) and not self.is_worse_than_source(phrase):
                 text = phrase.masked if inside.endswith(".") else phrase.masked.rstrip(".")
                 candidate.masked = candidate.masked.replace(opener + inside, f"{opener} {text}")
 
@@ -122,7 +126,7 @@ class Decoder:
         candidates = []
         for sentence, text in zip(sentences, shown, strict=True):
             own = [self._read(sentence, hypothesis, form) for hypothesis in answers[text]]
-            candidates.append(sorted(own, key=_cost) if len(own) > 1 else own)
+            candidates.append(sorted(own, key=cost) if len(own) > 1 else own)
         return candidates
 
     def _read(self, sentence: Protected, hypothesis: Hypothesis, form: InputForm) -> Candidate:
@@ -142,6 +146,6 @@ class Decoder:
         return Candidate(text, hypothesis.score, len(hypothesis.tokens) + 1, found, hypothesis)
 
 
-def _cost(candidate: Candidate) -> int:
+def cost(candidate: Candidate) -> int:
     """Only faults that a retry can cure count, so that a sound hypothesis keeps the rank that the engine gave it."""
     return sum(_COST.get(flag, 0) for flag in candidate.flags)

@@ -23,6 +23,7 @@ from omgim.text.user_patterns import find_matches
 from omgim.translation.casing import cased_like, is_unusual, ordinary_forms
 from omgim.translation.decoding import Candidate, Decoder
 from omgim.translation.engines.engine import Engine, Search
+from omgim.translation.leftovers import Leftovers
 from omgim.translation.quality import flags
 from omgim.translation.verbatim import Verbatim, is_learned, lacks_any, with_masks_for
 
@@ -90,6 +91,7 @@ class Pipeline:
         self._korean = primary_language(target_lang) == "ko"
         self._space = space_of(target_lang)
         self._decoder = Decoder(engine, source_lang, target_lang, protect, retry, confident_score)
+        self._leftovers = Leftovers(self._decoder, self._fragments, seen)
 
     def translate(self, texts: Sequence[str], search: Search, markup: Markup | None = None) -> list[Translation]:
         """One translation for each text. `markup` names the texts' markup language, which is otherwise guessed."""
@@ -115,12 +117,16 @@ class Pipeline:
     ) -> tuple[list[Request], list[list[Candidate]]]:
         """Asks again, with such words masked, wherever an acronym or a name has not come back letter for letter."""
         sentences = [sentence for request in requests for sentence in request.sentences]
+        names = self._verbatim.find(sentences)
+        found = self._leftovers.reduced(sentences, names, found, search)
         due, guessed = {}, set()
-        for index, (sure, likely) in enumerate(self._verbatim.find(sentences)):
+        for index, (sure, likely) in enumerate(names):
             sentence, draft = sentences[index], found[index][0].masked
-            if lacks_any(sure + likely, draft):
-                due[index] = sure + likely
-                if not lacks_any(sure, draft) and not self._fragments.find(sentence.source, draft):
+            pieces = self._fragments.find(sentence, draft)
+            broken = self._verbatim.spans_of(sentence, {piece.word for piece in pieces}) if pieces else []
+            if broken or lacks_any(sure + likely, draft):
+                due[index] = list({span.start: span for span in (*broken, *sure, *likely)}.values())
+                if not pieces and not lacks_any(sure, draft):
                     guessed.add(index)
         if not due:
             return requests, found
@@ -131,7 +137,12 @@ class Pipeline:
         again, numbers = {}, count()
         for index, new_parts in zip(due, masked, strict=True):
             asked = [next(answers) for part in new_parts if _needs_engine(part)]
-            if index not in guessed or not is_learned(found[index][0], [own[0] for own in asked], due[index]):
+            first, second = found[index][0], [own[0] for own in asked]
+            if index in guessed and is_learned(first, second, due[index]):
+                continue
+            # A piece shows where its word belongs, which the repair of a lost mask can only guess.
+            is_repaired = any(flags.REPAIRED in one.flags for one in second)
+            if not is_repaired or lacks_any(due[index], self._fragments.mended(sentences[index], first.masked)):
                 again[index] = new_parts, asked
         revised, candidates = [], []
         for request in requests:
@@ -228,7 +239,7 @@ class Pipeline:
             return self._without_engine(sentence, markup)
         if flags.REPAIRED in candidate.flags and (masked := repair(sentence, masked)) == sentence.masked:
             candidate.flags.append(flags.UNTRANSLATED)
-        return restore(sentence, masked, self._korean, markup)
+        return restore(sentence, self._fragments.mended(sentence, masked), self._korean, markup)
 
     @staticmethod
     def _without_engine(sentence: Protected, markup: Markup | None) -> str:

@@ -37,7 +37,7 @@ _FOREIGN = regex.compile(
 )
 _SHOUTING = regex.compile(r"(?<!\w)[A-Z]+(?:[ '’][A-Z]+){2,}(?!\w)")
 _MOST_WORDS_REMEMBERED = 100_000
-_LEARNED_SCORE = -0.25  # label smoothing keeps even a sentence that is known by heart near -0.1
+LEARNED_SCORE = -0.25  # label smoothing keeps even a sentence that is known by heart near -0.1
 
 
 class Due(NamedTuple):
@@ -81,6 +81,10 @@ class Verbatim:
                     (due.sure if is_sure else due.likely).append(self._span(word, start))
             chosen.append(due)
         return chosen
+
+    def spans_of(self, sentence: Protected, words: Collection[str]) -> list[Span]:
+        found = words_outside(sentence.source, list(sentence.spans.values()))
+        return [self._span(w[0], w.start()) for w in found if w[0] in words and not _is_term(sentence, w.start())]
 
     def _sightings(self, words: list[str]) -> dict[str, int]:
         """An acronym's count includes its plural's."""
@@ -163,7 +167,7 @@ def is_learned(draft: Candidate, with_masks: Sequence[Candidate], words: Sequenc
 
     Then it is sure of that draft, and has written more than it does where masks stand in their place.
     """
-    if flags.EMPTY in draft.flags or draft.score < _LEARNED_SCORE:
+    if flags.EMPTY in draft.flags or draft.score < LEARNED_SCORE:
         return False
     if any(flags.REPAIRED in one.flags for one in with_masks):
         return True
