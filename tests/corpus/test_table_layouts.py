@@ -167,3 +167,10 @@ def test_glossaries(save, read, text, pairs):
 def test_refused(save, read, name, text, options, message):
     with pytest.raises(InputError, match=message):
         read(save(name, text), **options)
+
+
+@pytest.mark.parametrize("separator", [";", ","])
+def test_a_stray_tab_does_not_make_a_file_tab_separated(save, read, separator):
+    pairs = [(f"Room {number}", f"{number}호실") for number in range(8)] + [("Left\tright", "좌우")]
+    rows = [*map(separator.join, pairs), "Hall\t복도"]
+    assert read(save("rooms.txt", "\n".join(rows))) == [*pairs, ("Hall\t복도", "")]

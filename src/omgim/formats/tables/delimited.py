@@ -42,8 +42,10 @@ def read_tables(path: Path, options: ReadOptions) -> Iterator[Table]:
 
 def _find_separator(head: list[str], suffix: str, allow_one_column: bool) -> str:
     lines = [line for line in head if line.strip()]
-    if suffix != ".csv" and any(_TAB in line for line in lines):  # sentences hold commas and semicolons, but no tabs
-        return _TAB
+    if suffix != ".csv" and (tabbed := sum(_TAB in line for line in lines)):
+        if _TAB in lines[0] or 4 * tabbed >= len(lines):  # sentences hold commas and semicolons, but seldom a tab
+            return _TAB
+        lines = [line for line in lines if _TAB not in line]
     if 2 * sum("|||" in line for line in lines) > len(lines):
         return "|||"
     usual = "," if suffix == ".csv" else _TAB
