@@ -79,6 +79,28 @@ def test_the_estimate_finds_bad_drafts_that_the_score_cannot(aids, num_beams):
     assert f"AUC {scores['quality_auc']:.2f}" in describe_trust(scores)
 
 
+@pytest.mark.parametrize("at_hand", [(), ("lexicon",), ("seen",)])
+def test_without_its_aids_the_estimate_stays_calibrated(aids, at_hand):
+    estimate, _ = calibrate(Engine(), aids, INFO, sample(300, 1), Search())
+    left = Aids(**{name: getattr(aids, name) for name in at_hand}, estimate=estimate)
+    sources, references = zip(*sample(300, 2), strict=True)
+    alone, _ = calibrate(Engine(), Aids(), INFO, sample(300, 1), Search())
+    results, expected = (translator(own).translate_detailed(sources) for own in (left, replace(left, estimate=alone)))
+    assert [result.quality for result in results] == [result.quality for result in expected]
+    assert trust_scores(results, references)["quality_gap"] < 0.1
+
+
+def test_each_sentence_is_translated_once_for_all_sets_of_aids(aids):
+    class Counting(Engine):
+        def generate(self, sources, search):
+            asked.extend((source, search) for source in sources)
+            return super().generate(sources, search)
+
+    asked = []
+    assert calibrate(Counting(), aids, INFO, sample(100, 1), Search())[0].lesser
+    assert len(asked) == len(set(asked))
+
+
 def test_too_few_pairs_give_no_estimate(aids):
     assert calibrate(Engine(), aids, INFO, sample(20, 1) * 9, Search()) is None
 

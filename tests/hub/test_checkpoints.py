@@ -68,7 +68,7 @@ def test_no_text_or_path_goes_up_with_the_state(upload, checkpoint, stored):
     ] == []
     public = torch.load(io.BytesIO(files["last-checkpoint/omgim_state.pt"]))
     assert (public["record"]["before"], public["record"]["losses"]) == ({"valid": []}, state["record"]["losses"])
-    assert public["best"][0]["result"] == state["best"][0]["result"] | {"translations": []}
+    assert public["best"][0]["result"] == state["best"][0]["result"] | {"translations": [], "scores": []}
     assert {path: path.read_bytes() for path in checkpoint.iterdir()} == before
 
 
@@ -145,13 +145,26 @@ def test_a_run_pushes_its_checkpoints_and_goes_on_from_them_elsewhere(
 ):
     settings = {"train": stored / "train.tsv", "valid": stored / "valid.tsv", "model_name_or_path": stored / "marian"}
     settings |= {"max_steps": 8, "save_steps": 4, "eval_steps": 2, "learning_rate": 0.2, "export": False}
+    settings["protect"] = "old|alt"
     unbroken = train_here(**settings, output_dir=tmp_path / "unbroken")
     pushing = {"push_to_hub": True, "hub_model_id": "mina/run", "hub_strategy": "checkpoint"}
     submit = CheckpointUploader.submit
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(CheckpointUploader, "submit", lambda self, path: (submit(self, path), self.wait(), 1 / 0))
         train_here(**settings, **pushing, output_dir=tmp_path / "lost")
-    shutil.rmtree(tmp_path / "lost")
+    # A field that resuming needs must be allowed, or it would be lost without a word.
+    sent, lost = hub.repos["mina/run"].files, tmp_path / "lost"
+    plans = sent["last-checkpoint/unfinished/plan.json"], (lost / "unfinished/plan.json").read_bytes()
+    public, own = map(json.loads, plans)
+    assert (public["chosen"], public["identity"], public["withheld"]) == (own["chosen"], own["identity"], ["protect"])
+    public, own = map(
+        torch.load, (io.BytesIO(sent["last-checkpoint/omgim_state.pt"]), lost / "checkpoint-4/omgim_state.pt")
+    )
+    assert (public.keys(), public["record"].keys()) == (own.keys(), own["record"].keys())
+
+    shutil.rmtree(lost)
+    with pytest.raises(InputError, match="--protect was given"):
+        train_here(**settings | {"protect": None}, resume_from_checkpoint="mina/run", output_dir=tmp_path / "elsewhere")
     resumed = train_here(**settings, resume_from_checkpoint="mina/run", output_dir=tmp_path / "elsewhere")
     torch.testing.assert_close(weights(resumed.folder), weights(unbroken.folder), atol=0, rtol=0)
     assert resumed.info.scores == unbroken.info.scores

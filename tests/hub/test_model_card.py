@@ -12,7 +12,7 @@ from omgim.training.data import STARTER_NAME
 
 
 def card_of(folder, **changes):
-    return ModelCard(write_card(folder, replace(RunInfo.load(folder), **changes), "mina/copy", ["curve.png"], {}))
+    return ModelCard(write_card(folder, replace(RunInfo.load(folder), **changes), "mina/copy", {"curve.png": b""}, {}))
 
 
 def data_with(folder, corpus, **entries):
@@ -36,6 +36,16 @@ def test_an_adapters_card_gives_the_verdict_and_no_local_base(local_adapter):
     assert (card.data.library_name, card.data.base_model) == ("peft", None)
     assert f"**{scores['verdict']}** than its base: {scores['chrf_gain']['points']:+.1f} chrF" in card.text
     assert f"| its base | {scores['base']['bleu']:.1f} | {scores['base']['chrf']:.1f} |" in card.text
+
+
+def test_the_card_has_one_verdict_which_the_test_set_gives_and_a_small_gain_does_not_earn(stored):
+    info = RunInfo.load(stored / "adapter")
+    points = {"valid": 9.0, "test": 0.3, "general_test": -4.0}
+    gains = {role: {"points": own, "low": own, "high": own, "p_value": 0.001} for role, own in points.items()}
+    scores = {role: info.scores["valid"] | {"chrf_gain": gain, "verdict": "better"} for role, gain in gains.items()}
+    text = card_of(stored / "adapter", scores=scores, data=info.data | dict.fromkeys(points, info.data["valid"])).text
+    assert "On the test set this model is **no better** than its base: +0.3 chrF" in text
+    assert (text.count("than its base"), "it is worse, by 4.0 chrF" in text) == (1, True)
 
 
 def test_limits_follow_from_the_run(copy_run):

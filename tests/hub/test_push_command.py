@@ -37,7 +37,6 @@ def test_only_the_named_files_go_up_in_one_commit(hub, omgim, run):
     assert (status, repo.private, len(repo.commits)) == (0, False, 2)
     assert f"{hub.url}/mina/copy" in output
     unchanged = {"model.safetensors", "tokenizer.json", "tokenizer_config.json", "config.json", "curve.png"}
-    unchanged |= {"lexicon.safetensors", "words.safetensors"}
     assert set(repo.files) == unchanged | {".gitattributes", "README.md", "generation_config.json", "omgim.json"}
     assert all(repo.files[name] == (run / name).read_bytes() for name in unchanged)
 
@@ -180,6 +179,14 @@ def test_a_failed_upload_keeps_the_run_and_prints_a_command_that_works(hub, omgi
     hub.failing = None
     assert (program, omgim(*retry)[0], hub.repos["mina/new"].private) == ("omgim", 0, True)
     assert "adapter_model.safetensors" in hub.repos["mina/new"].files
+
+
+@pytest.mark.parametrize("making", [{"background": "all.tsv"}, {"trim_vocabulary": True, "model_name_or_path": "a/b"}])
+def test_a_base_that_the_run_will_make_is_announced_before_training(hub, caplog, making):
+    check_before_training(
+        load_config(push_to_hub=True, hub_model_id="mina/new", train="a.tsv", use_peft=True, **making)
+    )
+    assert "uploaded too" in caplog.text
 
 
 def test_only_the_first_process_needs_a_token(hub, monkeypatch):

@@ -1,6 +1,7 @@
 """Fitting the quality estimate to a model's drafts of held-out pairs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from omgim.corpus.reading import TextPair
 from omgim.evaluation.trust import BAD_BELOW, sentence_chrfs, trust_scores
 from omgim.storage.run_info import RunInfo, Scores
 from omgim.translation.aids import Aids
-from omgim.translation.engines.engine import Engine, Search
+from omgim.translation.engines.engine import Engine, Hypothesis, Search
 from omgim.translation.pipeline import Pipeline
-from omgim.translation.quality.estimate import Estimate, Regression
+from omgim.translation.quality.estimate import Estimate, Fit, Regression
 from omgim.translation.quality.evidence import Evidence, Examiner
 from omgim.translation.reranking import Reranker
 
@@ -37,6 +38,43 @@ def calibrate(
     pairs = [pair for pair in dict.fromkeys(pairs) if all(pair)]
     if len(pairs) < FEWEST_PAIRS:
         return None
+    engine = _Remembering(engine)
+    if not (whole := _fit_with(aids, engine, info, pairs, search, retry)):
+        return None
+    fit, scores, count = whole
+    # Each is fitted on the drafts that it will meet, which its aids have a part in choosing.
+    uploaded = replace(info, conventions=None)
+    lesser = (
+        _fit_with(own, engine, info if own != Aids() else uploaded, pairs, search, retry) for own in aids.lesser()
+    )
+    languages = info.source_lang, info.target_lang
+    return Estimate(**dict(fit), languages=languages, pairs=count, lesser=[own[0] for own in lesser if own]), scores
+
+
+class _Remembering:
+    """An engine that answers each question once, so that another set of aids costs next to no translating."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._answers: dict[tuple[str, Search], list[Hypothesis]] = {}
+        self.knows_masks, self.max_source_tokens = engine.knows_masks, engine.max_source_tokens
+
+    def encode(self, sources: Sequence[str]) -> list[list[int]]:
+        return self._engine.encode(sources)
+
+    def count_tokens(self, sources: Sequence[str]) -> list[int]:
+        return self._engine.count_tokens(sources)
+
+    def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        if new := [source for source in sources if (source, search) not in self._answers]:
+            self._answers.update(zip(((s, search) for s in new), self._engine.generate(new, search), strict=True))
+        return [self._answers[source, search] for source in sources]
+
+
+def _fit_with(
+    aids: Aids, engine: Engine, info: RunInfo, pairs: Sequence[TextPair], search: Search, retry: bool
+) -> tuple[Fit, Scores, int] | None:
+    """With its scores, and the number of pairs that had words to translate."""
     pipeline = Pipeline(
         Reranker(engine, aids.lexicon),
         info.source_lang,
@@ -49,18 +87,18 @@ def calibrate(
     judged = [(evidence, target) for evidence, (_, target) in zip(found, pairs, strict=True) if evidence.features]
     if len(judged) < FEWEST_PAIRS:
         return None
-    return fit([evidence for evidence, _ in judged], [target for _, target in judged], info)
+    return *_fit([evidence for evidence, _ in judged], [target for _, target in judged]), len(judged)
 
 
-def fit(found: Sequence[Evidence], references: Sequence[str], info: RunInfo) -> tuple[Estimate, Scores]:
+def _fit(found: Sequence[Evidence], references: Sequence[str]) -> tuple[Fit, Scores]:
     chrfs = sentence_chrfs([evidence.translation for evidence in found], references)
     names = sorted({name for evidence in found for name in evidence.features})
     greedy, chances = _regression(found, [name for name in names if name not in _BEAM_FEATURES], chrfs)
     beam, chances = _regression(found, names, chrfs) if _BEAM_FEATURES.intersection(names) else (None, chances)
-    estimate = Estimate(languages=(info.source_lang, info.target_lang), pairs=len(found), greedy=greedy, beam=beam)
     bar = (beam or greedy).doubtful_below
     unseen = [one.rated(chance, chance < bar) for one, chance in zip(found, chances.tolist(), strict=True)]
-    return estimate, trust_scores(unseen, references)
+    scores = trust_scores(unseen, references)
+    return Fit(greedy=greedy, beam=beam, quality_auc=scores["quality_auc"], kept=scores["kept"]), scores
 
 
 def _regression(found: Sequence[Evidence], names: list[str], chrfs: np.ndarray) -> tuple[Regression, np.ndarray]:

@@ -1,8 +1,9 @@
 """The model card: metadata for the Hub, and what a reader needs in order to use and judge the model."""
 
+import json
 import re
 import shlex
-from collections.abc import Collection
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,19 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from omgim.evaluation.scores import no_better_than_copying
-from omgim.evaluation.significance import describe_gain
+from omgim.evaluation.significance import describe_gain, verdict_of
+from omgim.hub.contents import Files, public_run
 from omgim.models.locating import BASE_FOLDER, family_in, is_adapter, model_config
 from omgim.models.prompting import stated_languages
-from omgim.storage.run_info import ADAPTER_FILE, CURVE_FILE, RUN_FILE, RunInfo, read_json_object
+from omgim.storage.run_info import (
+    ADAPTER_FILE,
+    CURVE_FILE,
+    LEXICON_FILE,
+    QUALITY_FILE,
+    RUN_FILE,
+    RunInfo,
+    read_json_object,
+)
 from omgim.text.languages import english_name, language_names, primary_language
 
 _CORPORA = {
@@ -28,13 +38,17 @@ _METRICS = {"bleu": "BLEU", "chrf": "chrF"}
 _EXAMPLES = {"en": "I am a student.", "ko": "나는 학생입니다."}
 
 
-def write_card(folder: Path, info: RunInfo, repo_id: str, uploaded: Collection[str], licence: dict[str, Any]) -> str:
+def write_card(folder: Path, info: RunInfo, repo_id: str, uploaded: Files, licence: dict[str, Any]) -> str:
     """The template passes whatever a user chose through `code`, `one_line` or `repr`, so that it stays text."""
+    had_more = (folder / LEXICON_FILE).is_file() or any((info.conventions or {}).values())
+    info = RunInfo.of(public_run(asdict(info)), folder / RUN_FILE)  # the card knows no more than the upload
+    estimate = uploaded.get(QUALITY_FILE)
     environment = Environment(
         loader=PackageLoader("omgim", "hub"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"code": _code, "language": _language, "one_line": _one_line, "repr": repr}
     environment.filters |= {"quote": shlex.quote, "gain": describe_gain, "thousands": "{:,}".format}
+    environment.filters["verdict"] = verdict_of  # not the stored word, which earlier releases gave for less
     environment.tests["useless"] = no_better_than_copying
     adapter = read_json_object(folder / ADAPTER_FILE) if is_adapter(folder) else None
     is_ours = (folder / RUN_FILE).is_file()
@@ -51,6 +65,8 @@ def write_card(folder: Path, info: RunInfo, repo_id: str, uploaded: Collection[s
         example=example or f"Put a sentence in {english_name(info.source_lang) or 'the source language'} here.",
         states_languages=all(stated_languages(folder)),
         curve=CURVE_FILE if CURVE_FILE in uploaded else None,
+        estimate=json.loads(estimate) if isinstance(estimate, bytes) else None,
+        had_more=had_more,
         corpora=_CORPORA,
         metrics=_METRICS,
     )
@@ -110,7 +126,7 @@ def _metadata(folder: Path, info: RunInfo, repo_id: str, licence: dict[str, Any]
         base_model=base,
         base_model_relation=base and ("adapter" if is_adapter(folder) else "finetune"),
         metrics=list(_METRICS) if results else None,
-        model_name=repo_id.partition("/")[2],
+        model_name=repo_id.rpartition("/")[2],
         eval_results=results or None,
         **licence,
     )

@@ -1,15 +1,29 @@
-"""Which of a run's files are uploaded, and the copies of them that say nothing about this machine."""
+"""What a push uploads: the allowed files of a run, and copies of others with their allowed fields alone."""
 
 import json
 import logging
+from collections.abc import Iterable
+from dataclasses import asdict
 from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from omgim.errors import InputError
+from omgim.hub import allowed
+from omgim.hub.quality import public_estimate
 from omgim.models.locating import BASE_FOLDER, MODEL_PATTERNS, find_base, is_adapter, weight_files
-from omgim.storage.run_info import ADAPTER_FILE, CURVE_FILE, EXPORT_FOLDER, RUN_FILE, RunInfo, read_json_object
-from omgim.translation.engines.manifest import Manifest, fingerprints
+from omgim.storage.files import link_or_copy
+from omgim.storage.run_info import (
+    ADAPTER_FILE,
+    CURVE_FILE,
+    EXPORT_FOLDER,
+    QUALITY_FILE,
+    RUN_FILE,
+    RunInfo,
+    read_json_object,
+)
+from omgim.translation.engines.manifest import MANIFEST_FILE, Manifest, fingerprints
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +41,8 @@ def files_to_upload(folder: Path, info: RunInfo) -> Files:
     files |= _export_files(folder, config_is_rewritten=isinstance(files.get("config.json"), bytes))
     if is_ours and (folder / CURVE_FILE).is_file():
         files[CURVE_FILE] = folder / CURVE_FILE
+    if estimate := public_estimate(folder):
+        files[QUALITY_FILE] = as_json(allowed.only(estimate.model_dump(), allowed.ESTIMATE))
     if not is_adapter(folder):
         return files
     if info.base is None:
@@ -38,7 +54,7 @@ def files_to_upload(folder: Path, info: RunInfo) -> Files:
         where = {"base_model_name_or_path": f"./{BASE_FOLDER}"}
         files |= {f"{BASE_FOLDER}/{name}": content for name, content in model_files(find_base(folder)).items()}
         if is_ours:
-            files[RUN_FILE] = _run_file(folder / RUN_FILE, way_to_base=BASE_FOLDER)
+            files[RUN_FILE] = as_json(public_run(read_json_object(folder / RUN_FILE), way_to_base=BASE_FOLDER))
     files[ADAPTER_FILE] = as_json(_without_paths(read_json_object(folder / ADAPTER_FILE)) | where)
     return files
 
@@ -52,8 +68,25 @@ def is_pushed_name(name: str) -> bool:
 
 
 def model_files(folder: Path) -> Files:
-    found = [path for pattern in MODEL_PATTERNS for path in folder.glob(pattern)] + weight_files(folder)
-    return {path.name: _public_copy(path) for path in sorted(found) if path.is_file()}
+    files: Files = {path.name: path for path in weight_files(folder)}
+    if (folder / RUN_FILE).is_file():
+        files[RUN_FILE] = as_json(public_run(read_json_object(folder / RUN_FILE)))
+    return files | named_files(folder, allowed.MODEL)
+
+
+def named_files(folder: Path, patterns: Iterable[str]) -> Files:
+    return {path.name: _public_copy(path) for pattern in patterns for path in folder.glob(pattern) if path.is_file()}
+
+
+def public_run(stored: dict[str, Any], way_to_base: str | None = None) -> dict[str, Any]:
+    """The allowed fields of a run's file. A local model is not named, as its name is a part of a path."""
+    public: dict[str, Any] = allowed.only(stored, allowed.RUN)
+    if stored.get("background_job"):  # it marks a general model, but is a hash of settings that hold the patterns
+        public["background_job"] = "withheld"
+    for key, way in (("base", way_to_base), ("trimmed_from", None)):
+        if (model := public.get(key)) and not model.get("on_hub"):
+            model |= {"name": BASE_FOLDER, "relative_path": way}
+    return public
 
 
 def _export_files(folder: Path, config_is_rewritten: bool) -> Files:
@@ -68,24 +101,27 @@ def _export_files(folder: Path, config_is_rewritten: bool) -> Files:
     if config_is_rewritten:
         log.warning(f"{export} is left out. To add it, remove the path from config.json, export and push again.")
         return {}
-    return {f"{EXPORT_FOLDER}/{path.name}": _public_copy(path) for path in export.glob("[!.]*") if path.is_file()}
+    files = named_files(export, allowed.EXPORT)
+    files[MANIFEST_FILE] = _public_manifest(manifest, [export / name for name in files])
+    return {f"{EXPORT_FOLDER}/{name}": content for name, content in files.items()}
+
+
+def _public_manifest(manifest: Manifest, uploaded: list[Path]) -> bytes:
+    """Saved anew beside the uploaded files, so that it has their checksums and no others."""
+    with TemporaryDirectory() as scratch:
+        for path in uploaded:
+            link_or_copy(path, Path(scratch, path.name))
+        Manifest(**allowed.only(asdict(manifest), allowed.MANIFEST)).save(Path(scratch))
+        return Path(scratch, MANIFEST_FILE).read_bytes()
 
 
 def _public_copy(path: Path) -> Path | bytes:
-    if path.name == RUN_FILE:
-        return _run_file(path, way_to_base=None)
+    """The fields of these configs are the libraries' own, and a model needs them all."""
     if path.name in _CONFIGS:
         stored = read_json_object(path)
         if (public := _without_paths(stored)) != stored:
             return as_json(public)
     return path
-
-
-def _run_file(path: Path, way_to_base: str | None) -> bytes:
-    stored = read_json_object(path)
-    if stored.get("base"):
-        stored["base"]["relative_path"] = way_to_base
-    return as_json(stored)
 
 
 def _without_paths(config: dict[str, Any]) -> dict[str, Any]:

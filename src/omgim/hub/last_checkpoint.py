@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from omgim.errors import InputError
-from omgim.hub.contents import Files, as_json, model_files
+from omgim.hub import allowed
+from omgim.hub.contents import Files, as_json, model_files, named_files
 from omgim.models.locating import MODEL_PATTERNS, download, is_hub_id, weight_files
+from omgim.settings.config import SETTINGS
 from omgim.storage.files import whole_file, whole_folder
 from omgim.storage.run_info import (
     RUN_FILE,
@@ -23,9 +25,8 @@ log = logging.getLogger(__name__)
 
 LAST_CHECKPOINT = "last-checkpoint"
 _OWN_STATE, _TRAINER_STATE = "omgim_state.pt", "trainer_state.json"
-_TENSOR_FILES = ("optimizer.pt", "scheduler.pt", "scaler.pt", "rng_state*.pth")
 _PLAN, _TOKENIZER = f"{UNFINISHED_FOLDER}/plan.json", f"{UNFINISHED_FOLDER}/tokenizer"
-_NAMES = (*MODEL_PATTERNS, *_TENSOR_FILES, _OWN_STATE, _TRAINER_STATE)
+_NAMES = (*MODEL_PATTERNS, *allowed.RESUMING, _OWN_STATE, _TRAINER_STATE)
 
 
 def is_resume_name(name: str) -> bool:
@@ -39,27 +40,23 @@ def resume_files(checkpoint: Path, run_folder: Path) -> Files:
     import torch
 
     public_state = checkpoint / f"public_{_OWN_STATE}"
-    torch.save(_without_text(torch.load(checkpoint / _OWN_STATE, weights_only=True, mmap=True)), public_state)
-    trainer_state = read_json_object(checkpoint / _TRAINER_STATE) | {"best_model_checkpoint": None}  # a path
+    state = torch.load(checkpoint / _OWN_STATE, weights_only=True, mmap=True)
+    torch.save(allowed.only(state, allowed.own_state(torch.Tensor)), public_state)
+    trainer_state = allowed.only(read_json_object(checkpoint / _TRAINER_STATE), allowed.TRAINER_STATE)
     files: Files = {**model_files(checkpoint), _OWN_STATE: public_state, _TRAINER_STATE: as_json(trainer_state)}
-    files |= {path.name: path for pattern in _TENSOR_FILES for path in checkpoint.glob(pattern)}
-    files |= {f"{_TOKENIZER}/{name}": own for name, own in model_files(run_folder / _TOKENIZER).items()}
-    return files | {_PLAN: as_json(_public_plan(run_folder, checkpoint))}
+    files |= named_files(checkpoint, allowed.RESUMING)
+    tokenizer = named_files(run_folder / _TOKENIZER, allowed.TOKENIZER)
+    files |= {f"{_TOKENIZER}/{name}": content for name, content in tokenizer.items()}
+    return files | {_PLAN: as_json(_public_plan(run_folder))}
 
 
-def _without_text(value: Any) -> Any:
-    """Goes by type and not by name, so that a field added later cannot leak. A list of texts becomes empty."""
-    if isinstance(value, dict):
-        return {key: _without_text(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(_without_text(item) for item in value if not isinstance(item, str))
-    return "" if isinstance(value, str) else value
-
-
-def _public_plan(run_folder: Path, checkpoint: Path) -> dict[str, Any]:
-    """Only the settings that the run's own file shows."""
-    plan, public = read_versioned(run_folder / _PLAN), read_versioned(checkpoint / RUN_FILE)["settings"]
-    return plan | {part: {key: plan[part][key] for key in plan[part] if key in public} for part in ("asked", "chosen")}
+def _public_plan(run_folder: Path) -> dict[str, Any]:
+    """Of a setting that stays at home it says only that it was given, so that it is not forgotten on resuming."""
+    plan = read_versioned(run_folder / _PLAN)
+    given = {name for name, setting in SETTINGS.items() if plan["asked"].get(name, setting.default) != setting.default}
+    withheld = sorted(given.difference(allowed.SETTINGS).union(plan.get("withheld", ())))
+    public: dict[str, Any] = allowed.only(plan | {"withheld": withheld}, allowed.PLAN)
+    return public
 
 
 def restore_checkpoint(source: str, output_dir: Path, token: str | None = None) -> Path:
@@ -80,7 +77,7 @@ def restore_checkpoint(source: str, output_dir: Path, token: str | None = None) 
     if not isinstance(step, int):
         raise InputError(f"{source}: {_TRAINER_STATE} has no global_step. Download or copy the checkpoint again.")
     target = output_dir / f"checkpoint-{step}"
-    if _holds_the_run(output_dir, _public_plan(run_folder, found), found):
+    if _holds_the_run(output_dir, _public_plan(run_folder)):
         newest = whole_checkpoints(output_dir)[-1]
         if int(newest.name.partition("-")[2]) >= step:
             log.info(f"{output_dir} holds this run already; going on from its {newest.name}")
@@ -104,10 +101,10 @@ def _find(source: str, token: str | None) -> Path:
     return (path / LAST_CHECKPOINT if (path / LAST_CHECKPOINT).is_dir() else path).absolute()
 
 
-def _holds_the_run(output_dir: Path, plan: dict[str, Any], checkpoint: Path) -> bool:
+def _holds_the_run(output_dir: Path, plan: dict[str, Any]) -> bool:
     """False if it holds no run. One that can be resumed replaces what is in its folder, so others are refused."""
     if whole_checkpoints(output_dir) and (output_dir / _PLAN).is_file():
-        if _public_plan(output_dir, checkpoint) == plan:
+        if _public_plan(output_dir) == plan:
             return True
     elif not weight_files(output_dir) and not (output_dir / RUN_FILE).exists() and not checkpoints(output_dir):
         return False

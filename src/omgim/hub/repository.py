@@ -27,17 +27,21 @@ class HubFailure(OmgimError):
     """The Hub could not be reached, or failed. The same request may work later."""
 
 
+def check_name(repo_id: str) -> None:
+    try:
+        validate_repo_id(repo_id)
+    except HFValidationError:
+        raise InputError(
+            f"--hub_model_id {repo_id!r} is not a repository's name. Write user/name, in letters, digits, "
+            "and single - _ . between them."
+        ) from None
+
+
 class Repository:
     """Making one checks its name and that there is a token, without using the network."""
 
     def __init__(self, repo_id: str, private: bool | None = None, token: str | None = None) -> None:
-        try:
-            validate_repo_id(repo_id)
-        except HFValidationError:
-            raise InputError(
-                f"--hub_model_id {repo_id!r} is not a repository's name. Write user/name, in letters, digits, "
-                "and single - _ . between them."
-            ) from None
+        check_name(repo_id)
         self._token = (token or get_token() or "").strip()
         if not self._token:
             raise InputError(f"there is no Hub token to upload {repo_id} with. {_GIVE_A_TOKEN}")
@@ -107,12 +111,13 @@ class Repository:
         elif base.private and not self.private:
             log.warning(f"this adapter needs {base_id}, which is private. Only those who can read it can use this one.")
 
-    def _files(self) -> list[str]:
+    def files(self) -> list[str]:
+        """As of the last `check`."""
         return [entry.rfilename for entry in (self._existing and self._existing.siblings) or []]
 
     def licence(self) -> dict[str, Any]:
         """The licence entries of the card that is there now: only the owner can choose them."""
-        if CARD_FILE not in self._files():
+        if CARD_FILE not in self.files():
             return {}
         with TemporaryDirectory() as scratch:
             with self._explaining_failures():
@@ -126,7 +131,7 @@ class Repository:
     def commit(self, files: Mapping[str, Path | bytes], is_ours: Callable[[str], bool], message: str) -> None:
         """After `check`: add `files`, and remove the other files that `is_ours` claims."""
         additions = [CommitOperationAdd(name, content) for name, content in files.items()]
-        removals = [CommitOperationDelete(name) for name in self._files() if is_ours(name) and name not in files]
+        removals = [CommitOperationDelete(name) for name in self.files() if is_ours(name) and name not in files]
         with self._explaining_failures():
             if self._existing is None:
                 # Should one have appeared since the check, it may be public.

@@ -130,6 +130,8 @@ _KINDS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class RunInfo:
+    """A field is uploaded only once `hub/allowed.py` names it."""
+
     source_lang: str
     target_lang: str
     source_prefix: str = ""
@@ -154,9 +156,10 @@ class RunInfo:
     def load(cls, folder: Path) -> "RunInfo | None":
         """None for a model that omgim did not write."""
         path = folder / RUN_FILE
-        if not path.is_file():
-            return None
-        stored = read_versioned(path)
+        return cls.of(read_versioned(path), path) if path.is_file() else None
+
+    @classmethod
+    def of(cls, stored: dict[str, Any], path: Path) -> "RunInfo":
         try:
             known = {item.name: stored[item.name] for item in fields(cls) if item.name in stored}
             known |= {key: BaseReference(**stored[key]) for key in ("base", "trimmed_from") if stored.get(key)}

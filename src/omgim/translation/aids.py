@@ -1,7 +1,7 @@
 """What may lie beside a model's weights to choose and to judge its drafts. It translates without any of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from omgim.alignment.lexicon import Lexicon
@@ -31,6 +31,13 @@ class Aids:
         for aid in (self.lexicon, self.seen, self.estimate):
             if aid:
                 aid.save(folder)
+
+    def lesser(self) -> list["Aids"]:
+        """The smaller sets that the model may be used with, largest first. The estimate is fitted for each.
+
+        An upload holds no aid that is made of the corpus, so the last is always the empty set.
+        """
+        return [Aids()] if replace(self, estimate=None) != Aids() else []
 
     def around(self, engine: Engine) -> Engine:
         return Reranker(engine, self.lexicon) if self.lexicon or self.estimate else engine

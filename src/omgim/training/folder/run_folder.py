@@ -1,6 +1,7 @@
 """The output folder during a run: its lock, its plan, its checkpoints, and the moment the model moves in."""
 
 import errno
+import logging
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,8 @@ from omgim.training.folder import own_files
 from omgim.training.folder.own_files import DROPPED_FILE, TOKENIZER_PARTS, TOKENIZER_SETTINGS, UNSEALED_FILE
 from omgim.training.planning import Plan
 from omgim.translation.engines.manifest import export_files
+
+log = logging.getLogger(__name__)
 
 TOKENIZER_FOLDER = "tokenizer"
 _REMEDY = "Move it away and run the same command, or use another --output_dir."
@@ -156,12 +159,19 @@ class RunFolder:
             return None
         plan = read_versioned(self._plan_file)
         defaults = {name: setting.default for name, setting in SETTINGS.items()}  # for settings newer than the plan
-        asked = [(name, (defaults | plan["asked"])[name], value) for name, value in self.asked().items()]
+        # An uploaded plan says of some settings only that they were given.
+        now, withheld = self.asked(), plan.pop("withheld", ())
+        plan["asked"] |= {name: now[name] if now[name] != defaults[name] else "given" for name in withheld}
+        asked = [(name, (defaults | plan["asked"])[name], value) for name, value in now.items()]
         changes = [f"--{name} was {'unset' if old is None else old}" for name, old, new in asked if old != new]
         changes = changes or [
             f"the {name} changed" for name in identity if plan["identity"].get(name) != identity[name]
         ]
         if not changes:
+            if withheld:
+                flags = ", ".join(f"--{name}" for name in withheld)
+                log.warning(f"the checkpoint does not hold the value of {flags}. Be sure that it is as it was.")
+                write_json(self._plan_file, plan)
             return self._own_checkpoints()[-1], Plan.of(self.config, plan["chosen"])
         if self.config.overwrite_output_dir:
             return None

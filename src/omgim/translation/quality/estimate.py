@@ -1,11 +1,12 @@
 """The chance that a draft is usable: a logistic regression on its evidence, kept as plain JSON."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from omgim.errors import InputError
 from omgim.models.locating import hub_id
@@ -25,17 +26,33 @@ class Regression(BaseModel):
     means: dict[str, float]
     doubtful_below: float  # a line under it is flagged
 
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if self.weights.keys() != self.means.keys():
+            raise ValueError("each weight needs its mean")
+        return self
+
     def chance(self, features: Mapping[str, float]) -> float:
-        """A feature that cannot be had, as when the lexicon is gone, counts as its mean."""
+        """A feature that cannot be had counts as its mean."""
         odds = sum(self.weights[name] * (features.get(name, mean) - mean) for name, mean in self.means.items())
         return (1 + math.tanh((self.intercept + odds) / 2)) / 2
 
 
-class Estimate(BaseModel):
+class Fit(BaseModel):
+    """The regressions for one set of aids, and how they did in cross-validation."""
+
+    greedy: Regression
+    beam: Regression | None = None  # None if it was fitted on greedy drafts
+    quality_auc: float | None = None
+    kept: Sequence[Mapping[str, object]] = []  # the rows of `Scores`
+
+
+class Estimate(Fit):
+    """The fit for all the aids that the model had, and `lesser` ones for where some are not at hand."""
+
     languages: tuple[str, str]
     pairs: int  # that it was fitted on
-    greedy: Regression
-    beam: Regression | None  # None if it was fitted on greedy drafts
+    lesser: list[Fit] = []  # each needs less than the one before
     format_version: int = FORMAT_VERSION
 
     def judged(self, evidence: Evidence) -> Translation:
@@ -43,25 +60,37 @@ class Estimate(BaseModel):
         if not features:
             # There was nothing to translate, or nothing but a word that the model does not know.
             return replace(translation, quality=float(flags.UNTRANSLATED not in translation.flags))
-        regression = self.beam if self.beam and "agreement" in features else self.greedy
+        fit = self._fit_for(features.keys()) or self  # the first release has no lesser fit
+        regression = fit.beam if fit.beam and "agreement" in features else fit.greedy
         quality = round(regression.chance(features), 3)
         return evidence.rated(quality, quality < regression.doubtful_below)
+
+    def with_only(self, features: Set[str]) -> "Estimate | None":
+        """The estimate for a place where no other features can be had. None unless one was fitted."""
+        if not (fit := self._fit_for(features)):
+            return None
+        return self.model_copy(update={name: getattr(fit, name) for name in Fit.model_fields} | {"lesser": []})
+
+    def _fit_for(self, features: Set[str]) -> Fit | None:
+        return next((fit for fit in (self, *self.lesser) if fit.greedy.weights.keys() <= features), None)
 
     def save(self, folder: Path) -> None:
         write_json(folder / QUALITY_FILE, self.model_dump())
 
     @classmethod
-    def load(cls, folder: Path, info: RunInfo) -> "Estimate | None":
-        """None unless there is one for these languages."""
+    def read(cls, folder: Path) -> "Estimate | None":
         if not (path := folder / QUALITY_FILE).is_file():
             return None
         try:
-            estimate = cls.model_validate(read_versioned(path))
-            if any(one and one.weights.keys() != one.means.keys() for one in (estimate.greedy, estimate.beam)):
-                raise ValueError
-        except (ValidationError, ValueError):
+            return cls.model_validate(read_versioned(path))
+        except ValidationError:
             raise InputError(f"{path} is damaged. Delete it, and fit it again with `omgim calibrate`.") from None
-        return estimate if estimate.languages == (info.source_lang, info.target_lang) else None
+
+    @classmethod
+    def load(cls, folder: Path, info: RunInfo) -> "Estimate | None":
+        """None unless there is one for these languages."""
+        estimate = cls.read(folder)
+        return estimate if estimate and estimate.languages == (info.source_lang, info.target_lang) else None
 
 
 def calibration_folder(folder: Path, info: RunInfo) -> Path:
