@@ -37,6 +37,8 @@ def test_shipped_recipes_load_by_name_from_anywhere(recipe, tmp_path, monkeypatc
     ("arguments", "message"),
     [
         ("--max-minuts 3", "Did you mean --max_minutes?"),
+        ("--target_lang de,fr", "--target_lang cannot be 'de,fr'. Give one language code"),
+        ("--source_lang en;de", "--source_lang cannot be 'en;de'"),
         ("--max_minutes soon", "--max_minutes cannot be 'soon'"),
         ("--max_minutes nan", "--max_minutes cannot be 'nan'"),
         ("--max_steps 0", "greater than 0"),

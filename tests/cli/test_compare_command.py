@@ -64,7 +64,7 @@ def test_mistakes_get_one_message(capsys, arguments, message):
     assert message in capsys.readouterr().err
 
 
-def test_three_architectures_are_trained_once_on_the_same_terms(copy_corpus, tmp_path, monkeypatch, capsys):
+def test_all_architectures_are_trained_once_on_the_same_terms(copy_corpus, tmp_path, monkeypatch, capsys):
     from omgim.settings.recipes import load_config
     from omgim.training.job import train
 
@@ -87,12 +87,12 @@ def test_three_architectures_are_trained_once_on_the_same_terms(copy_corpus, tmp
         return main(["compare", *flags.split()]), "".join(capsys.readouterr())
 
     status, shown = compare()
-    assert (status, trained) == (0, ["marian", "t5", "scratch"])
+    assert (status, trained) == (0, ["marian", "t5", "scratch", "pegasus"])
     assert "the same data, tokenizer, size (width 16, 3+1 layers) and budget (2 updates)" in shown
 
     runs = tmp_path / "runs" / "compare"
     shutil.rmtree(runs / "scratch")
-    assert (compare()[0], trained[3:]) == (0, ["scratch"])
+    assert (compare()[0], trained[4:]) == (0, ["scratch"])
 
     for path, changed, expected in (
         (recipe, settings + "max_steps: 3", (2, "max_steps changed")),
@@ -106,7 +106,7 @@ def test_three_architectures_are_trained_once_on_the_same_terms(copy_corpus, tmp
         assert status == expected[0]
         assert expected[1] in shown
         path.write_bytes(original)
-    assert len(trained) == 4
+    assert len(trained) == 5
 
 
 def test_a_refusal_in_the_child_process_is_passed_on(capfd):

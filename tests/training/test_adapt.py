@@ -1,7 +1,6 @@
 import io
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 import sentencepiece
@@ -14,7 +13,6 @@ from omgim.cli.main import main
 from omgim.models.loading import load_model, load_tokenizer
 from omgim.storage.files import shipped
 from omgim.storage.run_info import RunInfo
-from omgim.training.loop.validation import Validator
 
 STARTER = [line.split("\t") for line in shipped("data/starter.tsv").read_text(encoding="utf-8").splitlines()[1:]]
 SOURCES = ["old cat sleeps", "big red dog eats bird"]
@@ -207,16 +205,3 @@ def test_a_language_that_the_model_cannot_write_is_refused(tmp_path):
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(settings | {"source_lang": "eng", "target_lang": "deu"}))
     with pytest.raises(InputError, match="translates eng to deu, not en to fr"):
         Translator.from_pretrained(tmp_path, target_lang="fr", source_lang="en")
-
-
-def test_slow_test_scoring_comes_on_top_of_the_time_limit(copy_run, swap_settings, train_here, tmp_path, monkeypatch):
-    measure = Validator.__call__
-    monkeypatch.setattr(Validator, "__call__", lambda self: replace(measure(self), seconds=1000))
-    # The closing work is reckoned at two or three validations, and the tests at one more.
-    settings = swap_settings | {
-        "test": swap_settings["valid"],
-        "max_minutes": 45,
-        "max_steps": 3,
-        "output_dir": tmp_path,
-    }
-    assert train_here(**settings, model_name_or_path=copy_run("marian")).info.training["steps"] == 3

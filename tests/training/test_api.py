@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+import transformers
 from datasets import Dataset, DatasetDict
 from transformers import EarlyStoppingCallback, TrainerCallback
 
@@ -44,3 +45,12 @@ def test_mistakes_are_input_errors(settings, message):
 def test_the_function_is_there_before_torch_is():
     code = "import omgim, sys; omgim.train; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_disable_tqdm_silences_the_libraries_bars_too(copy_settings, tmp_path, capfd, monkeypatch):
+    monkeypatch.setattr("transformers.utils.logging._tqdm_active", True)
+    omgim.train(
+        **copy_settings | {"max_steps": 1, "max_eval_samples": 2, "generation_max_length": 3}, output_dir=tmp_path
+    )
+    assert "%|" not in capfd.readouterr().err
+    assert transformers.utils.logging.is_progress_bar_enabled()

@@ -11,7 +11,7 @@ from omgim import InputError, Translator
 from omgim.cli.main import main
 from omgim.corpus.provenance import write_sources
 from omgim.hub.card import write_card
-from omgim.models.loading import load_tokenizer
+from omgim.models.loading import load_model, load_tokenizer
 from omgim.settings.recipes import load_config
 from omgim.storage.run_info import RunInfo
 from omgim.training.phases import split_job
@@ -79,6 +79,34 @@ def test_the_base_is_the_same_for_any_project_and_holds_none_of_it(settings, tra
         files["omgim.json"] = stored
     assert {"tokenizer.json", "valid.jsonl", "words.safetensors", "dropped.jsonl"} < bases[0].keys()
     assert [name for name in bases[0].keys() | bases[1].keys() if bases[0][name] != bases[1][name]] == []
+
+
+def test_a_longer_time_limit_goes_on_from_the_base_and_a_shorter_one_keeps_it(settings, tmp_path):
+    class Brief(TrainerCallback):
+        def on_train_begin(self, args, state, control, model, **_):
+            begun.append(model.get_input_embeddings().weight.detach().clone())
+
+        def on_step_end(self, args, state, control, **_):
+            control.should_training_stop = state.global_step == 2
+
+    begun, brief = [], {"max_steps": None, "export": False, "generation_max_length": 4, "output_dir": tmp_path}
+
+    def base_after(minutes, **flags):
+        omgim.train(**settings | brief, max_minutes=minutes, callbacks=[Brief()], **flags)
+        return RunInfo.load(tmp_path / "base"), load_model(tmp_path / "base").get_input_embeddings().weight
+
+    _, first = base_after(30)
+    words = (tmp_path / "base/words.safetensors").read_bytes()
+    info, second = base_after(60, overwrite_output_dir=True)
+    assert begun[2].equal(first) and not second.equal(first)
+    assert (info.training["steps"], info.settings["max_minutes"], info.settings["d_model"], info.base) == (
+        4,
+        57,
+        64,
+        None,
+    )
+    assert (tmp_path / "base/words.safetensors").read_bytes() == words
+    assert base_after(30, overwrite_output_dir=True)[1].equal(second) and len(begun) == 5
 
 
 def test_callbacks_see_both_phases(settings, tmp_path):

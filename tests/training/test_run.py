@@ -1,17 +1,15 @@
 import json
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
 import torch
 
 from omgim import InputError, OmgimError, Translator
 from omgim.cli.main import main
-from omgim.storage.run_info import QUALITY_FILE, RunInfo, checkpoints
+from omgim.storage.run_info import RunInfo, checkpoints
 from omgim.training import making
 from omgim.training.loop import forward
-from omgim.training.loop.validation import Validator
 
 
 @pytest.fixture
@@ -156,12 +154,3 @@ def test_a_plan_left_by_a_killed_replacement_is_no_licence_to_overwrite(brief, t
     (folder / "unfinished" / "plan.json").write_text("{}")
     with pytest.raises(InputError, match="already holds a run"):
         train_here(**brief)
-
-
-def test_a_time_limit_bounds_the_calibration_and_keeps_room_for_it(brief, train_here, monkeypatch):
-    measure = Validator.__call__
-    monkeypatch.setattr(Validator, "__call__", lambda self: replace(measure(self), seconds=10))
-    # 100 pairs cost as much as 35 validations of 4, so the limit has no room for more than the first update.
-    outcome = train_here(**brief | {"valid": brief["train"], "export": True, "max_minutes": 5, "eval_on_start": True})
-    assert outcome.info.training["steps"] == 1
-    assert json.loads((outcome.folder / QUALITY_FILE).read_text())["pairs"] == 100

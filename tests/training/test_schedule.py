@@ -2,7 +2,7 @@ import pytest
 
 from omgim.settings.recipes import load_config
 from omgim.training.loop.schedule import Budget, rate_factor
-from omgim.training.planning import Machine, Workload, make_plan, too_few_updates
+from omgim.training.planning import Machine, Workload, make_plan
 
 LAPTOP = Machine(on_cpu=True, threads=2, processes=1, bf16=False)
 
@@ -93,12 +93,3 @@ def test_what_the_user_set_stands_and_the_rest_fits_it():
     assert (chosen["d_model"], chosen["dropout"], chosen["learning_rate"]) == (100, 0.05, 0.02)
     assert 100 % (2 * chosen["num_heads"]) == 0
     assert chosen["max_minutes"] is None
-
-
-@pytest.mark.parametrize(("minutes", "warns"), [(2, True), (60, False)])
-def test_a_budget_of_too_few_updates_is_known_beforehand(minutes, warns):
-    config = load_config(
-        source_lang="en", target_lang="ko", source_prefix="", model_name_or_path="m", max_minutes=minutes
-    )
-    load = Workload(5000, 100_000, 200, 30_000, base_parameters=400_000_000)
-    assert bool(too_few_updates(make_plan(config, load, LAPTOP), load, LAPTOP, 400_000_000)) == warns

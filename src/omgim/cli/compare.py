@@ -33,12 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_engine_flags(parser)
     add_search_flags(parser)
-    training = parser.add_argument_group("training marian, t5 and scratch first, instead of naming models")
+    training = parser.add_argument_group("training every architecture first, instead of naming models")
     training.add_argument("--train", nargs="+", action="extend", metavar="CORPUS", help="corpora to train on")
     training.add_argument("--valid", metavar="CORPUS", help="corpus to validate on (default: held out from training)")
-    training.add_argument("--max_minutes", metavar="N", help="time for each of the three (default: from the corpus)")
+    training.add_argument("--max_minutes", metavar="N", help="time for each of the four (default: from the corpus)")
     training.add_argument("--output_dir", metavar="FOLDER", help=f"where the runs go (default: {_DEFAULT_FOLDER})")
-    training.add_argument("--config", metavar="RECIPE", help="further training settings for all three")
+    training.add_argument("--config", metavar="RECIPE", help="further training settings for all four")
     add_read_flags(parser)
 
 
@@ -76,7 +76,7 @@ def _check_flags(arguments: argparse.Namespace) -> None:
     if stray := [name for name in _ONLY_WITH_TRAIN if getattr(arguments, name) is not None]:
         raise InputError(f"--{stray[0]} has no effect without training. Add --train CORPUS, or remove it.")
     if len(arguments.models + arguments.predictions) < 2:
-        raise InputError("name two or more models, or train three with --train. `omgim evaluate` scores one.")
+        raise InputError("name two or more models, or train four with --train. `omgim evaluate` scores one.")
 
 
 def _find_models(arguments: argparse.Namespace) -> tuple[list["System"], list["TextPair"], Any]:

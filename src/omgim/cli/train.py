@@ -2,9 +2,10 @@
 
 import argparse
 import gc
+import os
 import shlex
 import sys
-from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 from omgim.cli.push import print_uploaded
 from omgim.settings.config import SETTINGS
@@ -49,6 +50,7 @@ def _flag_form(annotation: Any) -> dict[str, Any]:
     if get_origin(annotation) is list:
         return {"nargs": "+", "action": "extend", "metavar": "NAME"}
     kind = annotation if get_origin(annotation) is Literal else (get_args(annotation) or [annotation])[0]
+    kind = get_args(kind)[0] if get_origin(kind) is Annotated else kind
     if kind is bool:
         return {"nargs": "?", "const": "true", "metavar": "false"}
     if get_origin(kind) is Literal:
@@ -61,9 +63,14 @@ def run(arguments: argparse.Namespace) -> None:
     unknown = dict.fromkeys(flag.removeprefix("--") for flag in flags.pop("unknown_flags"))
     config = load_config(flags.pop("config"), **flags, **unknown)
 
+    from omgim.training.deadline import refuse_before_starting
     from omgim.training.process import command_start_time, tune_process
 
     tune_process()
+    refuse_before_starting(config.max_minutes, command_start_time())
+    if config.disable_tqdm:  # the libraries have not read these yet
+        os.environ.update(HF_HUB_DISABLE_PROGRESS_BARS="1", HF_DATASETS_DISABLE_PROGRESS_BARS="1")
+        os.environ.pop("OMGIM_DOWNLOAD_PROGRESS", None)
     if config.push_to_hub:
         from omgim.hub.push import check_before_training, push_after_training
 

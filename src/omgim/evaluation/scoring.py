@@ -12,6 +12,7 @@ from omgim.evaluation.trust import trust_scores
 from omgim.formats.options import ReadOptions
 from omgim.storage.run_info import Scores
 from omgim.translation.engines.engine import SearchKeywords
+from omgim.translation.pipeline import Translation
 from omgim.translation.translator import Translator
 
 log = logging.getLogger(__name__)
@@ -49,11 +50,14 @@ def score_model(
     """The scores, and the translations that earned them."""
     started = time.perf_counter()
     results = translator.translate_detailed([source for source, _ in pairs], **search)
-    speed = len(pairs) / (time.perf_counter() - started)
-    translations = [result.translation for result in results]
-    scores = score_pairs(translations, pairs, translator.target_lang)
+    scores = score_results(results, pairs, translator.target_lang, time.perf_counter() - started)
+    return scores | {"num_beams": search.get("num_beams", 4)}, [result.translation for result in results]
+
+
+def score_results(results: list[Translation], pairs: list[TextPair], target_lang: str, seconds: float) -> Scores:
+    scores = score_pairs([result.translation for result in results], pairs, target_lang)
     scores |= trust_scores(results, [target for _, target in pairs])
-    return scores | {"num_beams": search.get("num_beams", 4), "sentences_per_second": round(speed, 1)}, translations
+    return scores | {"sentences_per_second": round(len(pairs) / seconds, 1)}
 
 
 def warn_if_useless(scores: Scores) -> None:

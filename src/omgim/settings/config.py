@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from omgim.formats.options import ReadOptions
 from omgim.models.families import ARCHITECTURES
+from omgim.settings.languages import one_language
 from omgim.text.user_patterns import checked
 
 SHAPE_KEYS = ("d_model", "encoder_layers", "decoder_layers", "ffn_dim", "num_heads")
@@ -14,6 +15,7 @@ _SCRATCH_KEYS = ("modeling_file", "config_overrides", "rope_base", "max_position
 LENGTH_KEYS = {"max_minutes", "max_steps", "num_train_epochs"}
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Patterns = Annotated[Names, AfterValidator(lambda patterns: list(map(checked, patterns)))]
+Language = Annotated[str, AfterValidator(one_language)]
 Architecture = Literal[ARCHITECTURES]  # type: ignore[valid-type]
 HubStrategy = Literal["end", "every_save", "checkpoint"]
 Schedule = Literal["warmup_stable_decay", "linear", "cosine", "constant", "constant_with_warmup"]
@@ -45,8 +47,8 @@ class TrainConfig(BaseModel):
     valid: str | None = _setting(None, "corpus to validate on (default: held out from training)")
     test: str | None = _setting(None, "corpus to score once, at the end")
     general_test: str | None = _setting(None, "when adapting, a corpus that shows what was forgotten")
-    source_lang: str | None = _setting(None, "the language to translate from (default: en)")
-    target_lang: str | None = _setting(None, "the language to translate into (default: ko)")
+    source_lang: Language | None = _setting(None, "the language to translate from (default: en)")
+    target_lang: Language | None = _setting(None, "the language to translate into (default: ko)")
     source_column: str | None = _setting(None, "the source's column: a name, or a number from 1")
     target_column: str | None = _setting(None, "the target's column: a name, or a number from 1")
     encoding: str | None = _setting(None, "the files' encoding (default: detected)")
@@ -128,7 +130,7 @@ class TrainConfig(BaseModel):
     save_total_limit: int | None = _setting(None, "checkpoints to keep, also after the end", gt=0)
     logging_steps: int = _setting(20, "updates between points on the loss curve", gt=0)
     report_to: Names = _setting([], "where else to log, such as tensorboard")
-    disable_tqdm: bool = _setting(False, "show no progress bar")
+    disable_tqdm: bool = _setting(False, "show no progress bars")
     export: bool = _setting(True, "end by adding the fast engine's files")
 
     push_to_hub: bool = _setting(False, "upload the finished model")

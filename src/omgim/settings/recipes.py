@@ -44,7 +44,8 @@ def load_config(recipe: str | None = None, **flags: Any) -> TrainConfig:
     except ValidationError as error:
         for found in error.errors():
             if found["loc"]:
-                problems.append(f"{place(str(found['loc'][0]))} cannot be {found['input']!r}. {found['msg']}.")
+                reason = found["msg"].removeprefix("Value error, ")
+                problems.append(f"{place(str(found['loc'][0]))} cannot be {found['input']!r}. {reason}.")
             else:
                 problems += found["msg"].removeprefix("Value error, ").splitlines()
     if len(problems) > 1:

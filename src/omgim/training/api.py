@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from omgim.settings.config import TrainConfig
 from omgim.settings.recipes import load_config
 from omgim.storage.files import json_line
 from omgim.storage.run_info import Scores
+from omgim.training.bars import no_library_bars
 
 _CORPORA = ("train", "background", "valid", "test", "general_test")
 
@@ -57,7 +59,8 @@ def train(
             plain = [_plain(key, item, file, most) for item, file in zip(items, files, strict=True)]
             settings[key] = plain if items is value else plain[0]
         settled = load_config(os.fspath(config) if config else None, **settings)
-        return _train_and_push(settled, started, callbacks)
+        with no_library_bars() if settled.disable_tqdm else nullcontext():
+            return _train_and_push(settled, started, callbacks)
 
 
 def _plain(key: str, value: Any, file: Path, most: int | None) -> Any:

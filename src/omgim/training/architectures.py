@@ -1,4 +1,4 @@
-"""Training three architectures on the same terms, one process after another."""
+"""Training every architecture on the same terms, one process after another."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ from omgim.storage.run_info import FORMAT_VERSION, RunInfo, checkpoints, is_stor
 log = logging.getLogger(__name__)
 
 RECORD_FILE = "compare.json"
-_COMPARED = ("marian", "t5", "scratch")  # Pegasus is planned by sizes of its own, so its terms would differ
+_COMPARED = ("marian", "t5", "scratch", "pegasus")
 _NOT_IN_A_RECIPE = ("architecture", "model_name_or_path", "push_to_hub", "overwrite_output_dir")
 _LENGTHS = {"max_minutes": "min", "max_steps": "updates", "num_train_epochs": "epochs"}
 _CORPORA = ("train", "valid", "test")
@@ -46,7 +46,10 @@ class ArchitectureComparison:
         for run in self.runs:
             if not _is_finished(run):
                 log.info(f"Training {run.name} into {run}")
-                run_training([*self._arguments(), f"--architecture={run.name}", f"--output_dir={run}"])
+                own = [f"--architecture={run.name}", f"--output_dir={run}"]
+                if run.name == "pegasus":  # left to itself, it is planned by sizes of its own
+                    own += [f"--{key}={_terms(self.runs[0])[key]}" for key in SHAPE_KEYS]
+                run_training([*self._arguments(), *own])
                 record["weights"][run.name] = weights_fingerprint(run)
                 write_json(self.folder / RECORD_FILE, record)
             elif record["weights"].get(run.name) == weights_fingerprint(run):

@@ -7,11 +7,12 @@ from pathlib import Path
 from omgim.corpus.reading import Pair, iter_all_pairs
 from omgim.corpus.report import Report
 from omgim.corpus.splits import count_overlap
-from omgim.corpus.store import Corpus, fingerprint, iter_rows, store
+from omgim.corpus.store import Corpus, fingerprint, iter_rows
 from omgim.evaluation.scoring import scorable
 from omgim.settings.config import TrainConfig
 from omgim.storage.run_info import CorpusSummary, RunInfo
 from omgim.training.data import TrainingData, cleaned, held_out_of, summary_of, too_few_pairs
+from omgim.training.deadline import Deadline
 from omgim.training.folder.run_folder import RunFolder
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 _HELD_OUT = "held out from the background"
 
 
-def read_background(config: TrainConfig, folder: RunFolder) -> Corpus:
+def read_background(config: TrainConfig, folder: RunFolder, deadline: Deadline) -> Corpus:
     """Its files are named from the corpus down, as the folders above may be a project's."""
     report = Report()
 
@@ -32,8 +33,8 @@ def read_background(config: TrainConfig, folder: RunFolder) -> Corpus:
 
     parents = sorted((Path(spec).expanduser().parent for spec in config.train), reverse=True)
     names: dict[str, str] = {}
-    pairs = store(map(without_folders, iter_all_pairs(config.train, config.read_options, report)), folder.own_work)
-    return cleaned(Corpus(pairs, report), config, folder, adapting=True)
+    pairs = map(without_folders, iter_all_pairs(config.train, config.read_options, report))
+    return cleaned(pairs, report, config, folder, deadline, adapting=True)
 
 
 def split_background(corpus: Corpus, config: TrainConfig, folder: RunFolder) -> TrainingData:
@@ -68,10 +69,6 @@ def holds_a_project(info: RunInfo) -> bool:
 
 def as_first_begun(corpus: Corpus, config: TrainConfig, folder: RunFolder, project: TrainingData) -> TrainingData:
     """The data with which the first release began a general model, so that its job can be finished."""
-    log.warning(
-        f"an earlier omgim began {folder.path} with the project's words and validation pairs, so do not share it. "
-        "Once this job has ended, --overwrite_output_dir makes one from the background alone."
-    )
     summary = {"train": summary_of(config.train, corpus), "valid": project.summary["valid"]}
     held_out, alike = {"valid": project.held_out["valid"]}, project.sample(10_000)
     return TrainingData(corpus.pairs, held_out, summary, folder.dropped_path, is_background=True, begun_for=alike)

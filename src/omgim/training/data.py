@@ -2,24 +2,26 @@
 
 import logging
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 from datasets import Dataset
 
-from omgim.corpus.cleaning import clean
+from omgim.corpus.filters import filter_pairs
 from omgim.corpus.provenance import read_sources
-from omgim.corpus.reading import TextPair
+from omgim.corpus.reading import Pair, TextPair, iter_all_pairs
+from omgim.corpus.report import Report
 from omgim.corpus.splits import count_overlap, hold_out
-from omgim.corpus.store import Corpus, fingerprint, iter_rows, read_corpus
+from omgim.corpus.store import Corpus, fingerprint, iter_rows, read_corpus, store
 from omgim.errors import InputError
 from omgim.evaluation.scoring import scorable
 from omgim.settings.config import TrainConfig
-from omgim.storage.files import json_line, shipped
+from omgim.storage.files import json_line, shipped, whole_file
 from omgim.storage.run_info import CorpusSummary
+from omgim.training.deadline import Deadline
 from omgim.training.folder.own_files import DROPPED_FILE
 from omgim.training.folder.run_folder import RunFolder
 
@@ -36,6 +38,7 @@ class TrainingData:
     summary: dict[str, CorpusSummary]  # what the run stores: names, sizes and fingerprints
     dropped_path: Path
     replay: Sequence[TextPair] = ()  # of the base's background, learned beside `train`
+    known: Sequence[TextPair] = ()  # all of that background, where it was given beside the base
     is_background: bool = False
     begun_for: Sequence[TextPair] = ()  # of a general model that the first release began: its project's pairs
 
@@ -56,7 +59,7 @@ class TrainingData:
                 stream.write(json_line({"reason": reason, **self.train[row]}))
 
 
-def prepare_data(config: TrainConfig, folder: RunFolder, has_background: bool) -> TrainingData:
+def prepare_data(config: TrainConfig, folder: RunFolder, deadline: Deadline, has_background: bool) -> TrainingData:
     splits = {
         "valid": ("validation", None),
         "test": ("test", config.max_predict_samples),
@@ -68,8 +71,9 @@ def prepare_data(config: TrainConfig, folder: RunFolder, has_background: bool) -
         if (spec := getattr(config, name))
     }
     specs = config.train or [str(shipped("data/starter.tsv"))]
-    corpus = read_corpus(specs, config.read_options, folder.own_work, config.max_train_samples)
-    corpus = cleaned(corpus, config, folder, adapting=has_background or config.model_name_or_path is not None)
+    report, adapting = Report(), has_background or config.model_name_or_path is not None
+    read = islice(iter_all_pairs(specs, config.read_options, report), config.max_train_samples)
+    corpus = cleaned(read, report, config, folder, deadline, adapting)
     train = corpus.pairs
     if "valid" not in given and len(train):
         train, given["valid"] = held_out_of(train)
@@ -124,10 +128,17 @@ def missing_background(config: TrainConfig, pairs: int) -> str | None:
     )
 
 
-def cleaned(corpus: Corpus, config: TrainConfig, folder: RunFolder, adapting: bool) -> Corpus:
+def cleaned(
+    pairs: Iterable[Pair], report: Report, config: TrainConfig, folder: RunFolder, deadline: Deadline, adapting: bool
+) -> Corpus:
+    """`pairs` are being read, and fill in the `report` as they come."""
+    corpus = Corpus(store(deadline.watched(pairs), folder.own_work), report)
     if config.clean:
-        corpus = clean(corpus, config.read_options, folder.own_work, folder.dropped_path, adapting)
-        corpus.report.dropped_file = str(folder.path / DROPPED_FILE)
+        rows = deadline.watched(map(Pair._make, iter_rows(corpus.pairs, *Pair._fields)), len(corpus.pairs))
+        report.dropped_file = str(folder.path / DROPPED_FILE)
+        with whole_file(folder.dropped_path) as listing:
+            kept = filter_pairs(rows, config.read_options, report, listing, adapting)
+            corpus = Corpus(store(kept, folder.own_work), report)
     for line in corpus.report.lines():
         log.info(line)
     return corpus

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from omgim.settings.config import LENGTH_KEYS, SETTINGS, SHAPE_KEYS, TrainConfig
-from omgim.storage.run_info import BASE_RUN_FOLDER
+from omgim.storage.run_info import BASE_RUN_FOLDER, UNFINISHED_FOLDER, RunInfo
 
 DEFAULT_MINUTES = 15
 _PROJECT_SHARE = 2 / 15  # of the whole length
@@ -42,6 +42,26 @@ def split_job(config: TrainConfig) -> tuple[TrainConfig, TrainConfig]:
         _without(config, _PROJECT_ONLY, general | {"train": config.background, "output_dir": base, "export": False}),
         _without(config, _GENERAL_ONLY, project | {"model_name_or_path": base}),
     )
+
+
+def project_alone(job: TrainConfig) -> TrainConfig:
+    """The project's run where the model to adapt is the general model. It has the job's length, up to its most."""
+    own = {key: getattr(job, key) for key in ("model_name_or_path", "model_revision", *LENGTH_KEYS)}
+    project = split_job(job)[1]
+    own["max_minutes"] = min(job.max_minutes, _PROJECT_MINUTES[1]) if job.max_minutes else project.max_minutes
+    return _without(project, (), own)
+
+
+def going_on_from(general: TrainConfig, made: RunInfo) -> TrainConfig:
+    """The general run that starts from the model in its own folder."""
+    kept = ("learning_rate", "warmup_steps", *LENGTH_KEYS)
+    own = {"model_name_or_path": general.output_dir, "sampled_softmax": made.settings.get("sampled_softmax")}
+    own["trust_remote_code"] = general.trust_remote_code or bool(general.modeling_file)
+    return _without(general, tuple(name for name in _GENERAL_ONLY if name not in kept), own)
+
+
+def is_stopped(run: Path) -> bool:
+    return (run / UNFINISHED_FOLDER / "plan.json").is_file()
 
 
 def _without(config: TrainConfig, names: tuple[str, ...], changes: dict[str, Any]) -> TrainConfig:

@@ -21,7 +21,6 @@ _PARAMETERS_PER_CORPUS_TOKEN = 20  # the most that a corpus can support
 _START_AND_END_SECONDS = 20
 _MOST_VALIDATIONS = 6
 _MOST_PARAMETERS_TIMES_TOKENS = 1e11  # in one batch on a CPU
-_FEWEST_USEFUL_UPDATES = 100
 
 
 @dataclass(frozen=True)
@@ -133,18 +132,8 @@ def validation_points(plan: Plan, load: Workload, machine: Machine, parameters: 
     return [1 - (1 - index / count) ** 1.4 for index in range(1, count + 1)]
 
 
-def too_few_updates(plan: Plan, load: Workload, machine: Machine, parameters: int) -> str | None:
-    """A warning, for a time limit in which the model cannot learn."""
-    if not plan.max_minutes or plan.max_steps or plan.num_train_epochs:
-        return None
-    updates = _tokens_seen(plan, load, machine, parameters) / _update_tokens(plan, load, machine)
-    if updates >= _FEWEST_USEFUL_UPDATES:
-        return None
-    needed = max(60 * plan.max_minutes - _START_AND_END_SECONDS, 5) / 60 * _FEWEST_USEFUL_UPDATES / updates
-    return (
-        f"--max_minutes {plan.max_minutes:g} affords this model only about {math.ceil(updates):,} updates here, too "
-        f"few to learn from. Give it {math.ceil(needed + 1):,} minutes or more, or use a smaller model."
-    )
+def update_seconds(plan: Plan, load: Workload, machine: Machine, parameters: int) -> float:
+    return _update_tokens(plan, load, machine) / _tokens_a_second(plan, load, machine, parameters)
 
 
 def validation_seconds(sentences: int, load: Workload, machine: Machine, parameters: int) -> float:
@@ -195,16 +184,20 @@ def _tokens_seen(config: TrainConfig, load: Workload, machine: Machine, paramete
     limits = []
     if config.max_minutes:
         seconds = max(60 * config.max_minutes - _START_AND_END_SECONDS, 5)
-        # Small models spend much of their time outside matrix products, but a sampled softmax skips most embeddings.
-        is_sampled = config.architecture == "pegasus" or load.has_replay
-        cost = 0.55 * parameters + 300_000 if is_sampled else parameters + 1_600_000
-        passes = 4 if config.use_peft else 6  # frozen weights need no gradients
-        limits.append(seconds * machine.training_flops / (passes * cost))
+        limits.append(seconds * _tokens_a_second(config, load, machine, parameters))
     if config.max_steps:
         limits.append(config.max_steps * _update_tokens(config, load, machine))
     if config.num_train_epochs:
         limits.append(config.num_train_epochs * load.target_tokens)
     return min(limits)
+
+
+def _tokens_a_second(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> float:
+    # Small models spend much of their time outside matrix products, but a sampled softmax skips most embeddings.
+    is_sampled = config.architecture == "pegasus" or load.has_replay
+    cost = 0.55 * parameters + 300_000 if is_sampled else parameters + 1_600_000
+    passes = 4 if config.use_peft else 6  # frozen weights need no gradients
+    return machine.training_flops / (passes * cost)
 
 
 def _update_tokens(config: TrainConfig, load: Workload, machine: Machine) -> float:

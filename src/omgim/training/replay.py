@@ -30,23 +30,30 @@ def save_background(data: TrainingData, folder: Path) -> None:
     pq.write_table(table, folder / BACKGROUND_FILE, compression="zstd")
 
 
-def with_background(data: TrainingData, base: Path, info: RunInfo) -> TrainingData:
+def with_background(data: TrainingData, base: Path, info: RunInfo, known: Sequence[TextPair] = ()) -> TrainingData:
     """The project's data, with credit to the base's background and, if that is at hand, some of it to replay."""
     credited = info.data.get("train" if info.background_job else "background")
     data = replace(data, summary=data.summary | {"background": credited}) if credited else data
-    if not (path := base / BACKGROUND_FILE).is_file():
+    if not (pairs := known or _stored(base / BACKGROUND_FILE)):
+        if info.background_job:
+            log.info("The general model's background is not at hand. With --background, it would forget less of it.")
         return data
+    project = data.sample(50_000)
+    # The project's own translations and terms win, since nothing that contradicts them is replayed.
+    terms, taken = learn_terms(project, info.target_lang, largest_share=1), {source.casefold() for source, _ in project}
+    chosen = _most_like([p for p in pairs if p[0].casefold() not in taken and keeps_to(terms, *p)], project)
+    log.info(f"Replaying the {len(chosen):,} pairs of the background that are most like these")
+    return replace(data, replay=chosen, known=known)
+
+
+def _stored(path: Path) -> list[TextPair]:
+    if not path.is_file():
+        return []
     try:
         table = pq.read_table(path, columns=["source", "target"])
     except (pa.ArrowException, OSError):
         raise InputError(f"{path} is damaged. Restore it from a copy, or delete it to adapt without it.") from None
-    project = data.sample(50_000)
-    # The project's own translations and terms win, since nothing that contradicts them is replayed.
-    terms, taken = learn_terms(project, info.target_lang, largest_share=1), {source.casefold() for source, _ in project}
-    pairs = zip(table["source"].to_pylist(), table["target"].to_pylist(), strict=True)
-    chosen = _most_like([p for p in pairs if p[0].casefold() not in taken and keeps_to(terms, *p)], project)
-    log.info(f"Replaying the {len(chosen):,} pairs of the background that are most like these")
-    return replace(data, replay=chosen)
+    return list(zip(table["source"].to_pylist(), table["target"].to_pylist(), strict=True))
 
 
 def _most_like(background: Sequence[TextPair], project: Sequence[TextPair]) -> list[TextPair]:

@@ -29,6 +29,7 @@ from omgim.text.conventions import Conventions
 from omgim.training import making
 from omgim.training.base import Base, base_reference
 from omgim.training.data import TrainingData
+from omgim.training.deadline import Deadline
 from omgim.training.distributed import on_main_process, require_same, with_own_paths
 from omgim.training.examples import Examples, encode_pairs, longest_sides
 from omgim.training.folder.run_folder import TOKENIZER_FOLDER, RunFolder
@@ -58,6 +59,7 @@ class TrainingRun:
     workload: Workload
     machine: Machine
     checkpoint: Path | None  # to go on from
+    deadline: Deadline
 
     @property
     def forcing(self) -> TeacherForcing:
@@ -77,19 +79,15 @@ class TrainingRun:
         by_epochs = self.plan.num_train_epochs and self.batches.updates_in(self.plan.num_train_epochs)
         return min((int(limit) for limit in (self.plan.max_steps, by_epochs) if limit), default=None)
 
-    def validation_pairs(self) -> list[TextPair]:
-        pairs, most = self.data.held_out["valid"], self.plan.max_eval_samples
-        if len(pairs) > most:
-            log.info(f"Validating on {most:,} of {len(pairs):,} pairs; --max_eval_samples changes that")
-        return [pairs[row] for row in np.sort(np.random.default_rng(0).permutation(len(pairs))[:most])]
-
     def calibration_pairs(self) -> list[TextPair]:
         """For the quality estimate. A time limit affords about as many as it does for a validation."""
         affordable = max(self.plan.max_eval_samples, 2 * FEWEST_PAIRS) if self.plan.max_minutes else MOST_PAIRS
         return spread(self.data.held_out["valid"], min(affordable, MOST_PAIRS))
 
 
-def prepare_run(config: TrainConfig, base: Base | None, data: TrainingData, folder: RunFolder) -> TrainingRun:
+def prepare_run(
+    config: TrainConfig, base: Base | None, data: TrainingData, folder: RunFolder, deadline: Deadline
+) -> TrainingRun:
     state = PartialState()
     identity: dict[str, object] = {f"{name} corpus": entry["fingerprint"] for name, entry in data.summary.items()}
     identity |= {"model to adapt": base and base.reference.fingerprint, "number of processes": state.num_processes}
@@ -106,7 +104,7 @@ def prepare_run(config: TrainConfig, base: Base | None, data: TrainingData, fold
     tokenizer = load_tokenizer(saved)
 
     conventions = making.make_conventions(config, base, data)
-    examples = _encode(config, base, data, tokenizer, conventions)
+    examples = _encode(config, base, data, tokenizer, conventions, deadline)
     bf16 = has_fast_bf16(state.device) if config.bf16 is None else config.bf16
     machines = gather_object([Machine(state.device.type == "cpu", torch.get_num_threads(), state.num_processes, bf16)])
     machine = replace(machines[0], bf16=all(other.bf16 for other in machines))  # the same for all, as is the plan
@@ -149,17 +147,24 @@ def prepare_run(config: TrainConfig, base: Base | None, data: TrainingData, fold
         state.num_processes,
         state.process_index,
     )
-    return TrainingRun(plan, data, model, tokenizer, folder, info, batches, aids, workload, machine, checkpoint)
+    return TrainingRun(
+        plan, data, model, tokenizer, folder, info, batches, aids, workload, machine, checkpoint, deadline
+    )
 
 
 def _encode(
-    config: TrainConfig, base: Base | None, data: TrainingData, tokenizer: Any, conventions: Conventions
+    config: TrainConfig,
+    base: Base | None,
+    data: TrainingData,
+    tokenizer: Any,
+    conventions: Conventions,
+    deadline: Deadline,
 ) -> Examples:
     longest = longest_sides(config, base and base.model)
     limit = "/".join(map(str, dict.fromkeys(longest)))
     masker = making.make_masker(config, data, conventions) if making.knows_masks(config, base) else None
     prefix = config.source_prefix or ""
-    examples = encode_pairs(data.pairs(), tokenizer, prefix, masker, longest)
+    examples = encode_pairs(deadline.watched(data.pairs(), len(data.train)), tokenizer, prefix, masker, longest)
     if not len(examples):
         raise InputError(f"every training pair is longer than {limit} tokens. Split the text into sentences.")
     if too_long := [row for row in examples.too_long if row < len(data.train)]:
@@ -178,8 +183,13 @@ def _encode(
 def _learn_aids(base: Base | None, data: TrainingData, examples: Examples) -> Aids:
     """For a new model and its descendants. A pretrained one knows far more words than a user's corpus holds."""
     aids = Aids.load(base.folder, base.info) if base and base.info else Aids()
+    learned = base.info.data.get("train") if base and base.info and not base.info.base else None
+    if data.is_background and learned and learned["fingerprint"] == data.summary["train"]["fingerprint"]:
+        base, aids = None, Aids()  # these very pairs are not counted twice
     lexicon = seen = None
-    if aids.lexicon or not base:
+    if data.known and not aids.seen:  # a base from the Hub comes without its words and its lexicon
+        aids = replace(aids, seen=learn_words(source for source, _ in data.known))
+    if aids.lexicon or data.known or not base:
         lexicon = learn_lexicon(examples.padded_pairs(MOST_MEETINGS))
         lexicon = lexicon.joined(aids.lexicon) if aids.lexicon else lexicon
     if aids.seen or not base:

@@ -2,17 +2,14 @@
 
 import logging
 import shlex
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from accelerate import PartialState
-from sacrebleu.metrics import CHRF
 
-from omgim.corpus.reading import TextPair
 from omgim.corpus.writing import write_pairs
 from omgim.evaluation.calibration import FEWEST_PAIRS, calibrate
-from omgim.evaluation.scoring import score_model, score_pairs, spread
-from omgim.evaluation.significance import paired_bootstrap
+from omgim.evaluation.scoring import spread
 from omgim.export.converting import Sample, export_if_harmless
 from omgim.export.saved import CHECKED_SENTENCES
 from omgim.export.shortlist import MOST_MEETINGS, learn_shortlist
@@ -28,6 +25,8 @@ from omgim.storage.run_info import (
     Scores,
     TrainingSummary,
 )
+from omgim.training.distributed import on_main_process
+from omgim.training.folder.final_scores import Scored, translate_as_saved, translate_tests
 from omgim.training.loop.callback import RunCallback
 from omgim.training.loop.progress import draw_curve
 from omgim.training.loop.validation import Validator
@@ -36,7 +35,6 @@ from omgim.training.run import TrainingRun
 from omgim.translation.engines.backends import open_engine
 from omgim.translation.engines.engine import Search
 from omgim.translation.quality.flags import confident_score_from
-from omgim.translation.translator import Translator
 
 log = logging.getLogger(__name__)
 
@@ -52,12 +50,12 @@ class Outcome:
 
 def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
     plan, results, validator, record = run.plan, run.folder.results, callback.validator, callback.record
-    kept_steps, validation = callback.best.restore(run.model, validator)
+    may_average = on_main_process(callback.pacing.has_time_to_average)
+    kept_steps, validation = callback.best.restore(run.model, validator, may_average)
     info = replace(run.info, confident_score=round(confident_score_from(validation.scores), 3))
-    corpora = run.data.held_out | {"valid": list(validator.pairs)}
-    outputs = {"valid": validation.translations}
-    for name in sorted(record.before.keys() - {"valid"}):
-        outputs[name] = validator.translate([source for source, _ in corpora[name]])
+    scored = {"valid": Scored(validator.pairs, validation.translations, record.before.get("valid"))}
+    if record.before:
+        scored |= translate_tests(run, callback)
     if not PartialState().is_main_process:
         return None
 
@@ -67,33 +65,26 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
     if info.background_job:
         save_background(run.data, results)
     with whole_file(results / VALID_FILE) as stream:
-        write_pairs(corpora["valid"], plan.read_options, stream)
-    if plan.export:
+        write_pairs(validator.pairs, plan.read_options, stream)
+    if plan.export and callback.pacing.has_time_to_export():
         _export(run, validator, validation.translations)
+    elif plan.export:
+        log.info(f"Not exported, to end within --max_minutes. `omgim export --model {_quoted(run)}` does it.")
+    trust = {} if info.background_job else _calibrate(run, callback)
 
-    trust = {} if info.background_job else _calibrate(run, validator)
-
-    scores = {}
-    if record.before:
-        for name, pairs in corpora.items():
-            scores[name] = _beside_base(outputs[name], record.before[name], pairs, info.target_lang)
-            scores[name]["num_beams"] = plan.generation_num_beams
-    elif info.background_job:  # it has no export, and a slow beam would take the project's time
-        scores["valid"] = score_pairs(outputs["valid"], corpora["valid"], info.target_lang)
-        scores["valid"]["num_beams"] = plan.generation_num_beams
-    else:  # from the saved files, as a user will load them
-        translator = Translator.from_pretrained(results, device=str(run.model.device), trust_remote_code=True)
-        for name, pairs in corpora.items():
-            scores[name], outputs[name] = score_model(translator, pairs)
-
+    # A general model has no export, and a slow beam would take the project's time.
+    if not (record.before or info.background_job):
+        scored = translate_as_saved(run, callback) or scored | translate_tests(run, callback)
+    scores = {name: own.scores(plan) for name, own in scored.items()}
     scores["valid"] |= trust  # cross-validated, since the estimate has seen these pairs
     if plan.do_predict:
-        write_text(results / PREDICTIONS_FILE, "".join(" ".join(line.splitlines()) + "\n" for line in outputs["test"]))
+        lines = scored["test"].translations
+        write_text(results / PREDICTIONS_FILE, "".join(" ".join(line.splitlines()) + "\n" for line in lines))
     draw_curve(record, scores["valid"]["copy_source"]["chrf"], results / CURVE_FILE)
     info = replace(info, scores=scores, training=_training_summary(run, callback, kept_steps, validation.loss))
     info.save(results)
     run.folder.finish()
-    shown = spread(list(zip(corpora["valid"], outputs["valid"], strict=True)), _SAMPLES)
+    shown = spread(list(zip(validator.pairs, scored["valid"].translations, strict=True)), _SAMPLES)
     return Outcome(run.folder.path, info, [(source, output, reference) for (source, reference), output in shown])
 
 
@@ -109,45 +100,50 @@ def _export(run: TrainingRun, validator: Validator, generated: list[str]) -> Non
         log.warning(f"the model is saved, but without the fast engine's files: {error}")
 
 
-def _calibrate(run: TrainingRun, validator: Validator) -> Scores:
+def _quoted(run: TrainingRun) -> str:
+    return shlex.quote(str(run.folder.path))
+
+
+def _calibrate(run: TrainingRun, callback: RunCallback) -> Scores:
     """Without the fast engine, only what one validation affords."""
-    results, is_fast = run.folder.results, (run.folder.results / EXPORT_FOLDER).is_dir()
+    results, is_fast, validator = run.folder.results, (run.folder.results / EXPORT_FOLDER).is_dir(), callback.validator
+    pairs = run.calibration_pairs() if is_fast else validator.pairs
+    if not (size := callback.pacing.pairs_to_calibrate_on(len(pairs), is_fast)):
+        log.warning(
+            "--max_minutes leaves no time for a quality estimate, so drafts get none. "
+            f"`omgim calibrate --model {_quoted(run)} --valid CORPUS` fits one."
+        )
+        return {"quality_auc": None}
+    pairs = spread(pairs, size)
     if is_fast:
         engine = open_engine(results, run.info, "auto", str(run.model.device), False, True)
-        fitted = calibrate(engine, run.aids, run.info, run.calibration_pairs(), Search())
+        fitted = calibrate(engine, run.aids, run.info, pairs, Search())
     else:
-        fitted = calibrate(validator.engine, run.aids, run.info, validator.pairs, validator.search, retry=False)
+        fitted = calibrate(validator.engine, run.aids, run.info, pairs, validator.search, retry=False)
     if not fitted:
         log.warning(
             f"too few validation pairs for a quality estimate, so drafts get none. `omgim calibrate --model "
-            f"{shlex.quote(str(run.folder.path))} --valid CORPUS` fits one on {FEWEST_PAIRS} or more."
+            f"{_quoted(run)} --valid CORPUS` fits one on {FEWEST_PAIRS} or more."
         )
         return {"quality_auc": None}
     fitted[0].save(results)
     return fitted[1]
 
 
-def _beside_base(after: list[str], before: list[str], pairs: list[TextPair], target_lang: str) -> Scores:
-    base = score_pairs(before, pairs, target_lang)
-    gain = paired_bootstrap(CHRF(), before, after, [target for _, target in pairs])
-    return score_pairs(after, pairs, target_lang) | {
-        "base": {"bleu": base["bleu"], "chrf": base["chrf"]},
-        "chrf_gain": asdict(gain),
-        "verdict": gain.verdict,
-    }
-
-
 def _training_summary(run: TrainingRun, callback: RunCallback, kept: list[int], loss: float) -> TrainingSummary:
-    record = callback.record
+    """A general model that has gone on counts its earlier training too."""
+    record, earlier = callback.record, run.info.training
+    steps = earlier.get("steps", 0)
+    validations = [{"step": steps + s, "loss": round(v, 4), "chrf": round(c, 2)} for s, v, c in record.validations]
     return {
-        "steps": record.step,
-        "epochs": round(callback.epochs, 2),
-        "seconds": round(callback.budget.used, 1),
+        "steps": steps + record.step,
+        "epochs": round(earlier.get("epochs", 0) + callback.epochs, 2),
+        "seconds": round(earlier.get("seconds", 0) + callback.budget.used, 1),
         "target_tokens_per_second": round(record.tokens / record.update_seconds),
         "parameters": learned_parameters(run.model),
         "trained_parameters": run.model.num_parameters(only_trainable=True),
-        "kept_steps": kept,
+        "kept_steps": [steps + step for step in kept],
         "training_loss": round(record.losses[-1][1] if record.losses else loss, 4),
         "validation_loss": round(loss, 4),
-        "validations": [{"step": s, "loss": round(v, 4), "chrf": round(c, 2)} for s, v, c in record.validations],
+        "validations": [*earlier.get("validations", ()), *validations],
     }

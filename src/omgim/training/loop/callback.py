@@ -21,15 +21,16 @@ from omgim.hub.checkpoints import CheckpointUploader
 from omgim.hub.push import repository_for
 from omgim.models.families import family_of
 from omgim.models.vocabulary import token_tables
+from omgim.training.loop.pacing import Pacing
+from omgim.training.loop.sampling import sample, sample_within
 from omgim.training.loop.schedule import Budget
 from omgim.training.loop.validation import BestWeights, Validation, Validator
-from omgim.training.planning import validation_points, validation_seconds
+from omgim.training.planning import validation_points
 from omgim.training.run import TrainingRun
 
 log = logging.getLogger(__name__)
 
 _STATE_FILE = "omgim_state.pt"
-_MOST_SHARE_FOR_TESTS = 0.25  # of a time limit
 
 
 @dataclass
@@ -42,19 +43,18 @@ class Record:
     losses: list[tuple[int, float]] = field(default_factory=list)
     validations: list[tuple[int, float, float]] = field(default_factory=list)  # step, loss, chrF
     validation_seconds: float = 0.0  # of the latest one
-    seconds_on_top: float = 0.0  # of the time limit, for tests that it has no room for
+    sample_sizes: dict[str, int] = field(default_factory=dict)  # of the held-out sets, once they are settled
     before: dict[str, list[str]] = field(default_factory=dict)  # when adapting, the base model's translations
 
 
 class RunCallback(TrainerCallback):
-    def __init__(self, run: TrainingRun, started: float) -> None:
+    def __init__(self, run: TrainingRun) -> None:
         self.run, self.plan, self._model = run, run.plan, run.model
-        self.budget = Budget(run.step_limit, run.plan.max_minutes and 60 * run.plan.max_minutes, started)
+        seconds = run.plan.max_minutes and 60 * run.plan.max_minutes + run.deadline.lent
+        self.budget = Budget(run.step_limit, seconds, run.deadline.started)
         self.validator, self.best, self.interrupted = Validator(run), BestWeights(), False
-        cost = run.workload, run.machine, run.model.num_parameters()
-        self.record = Record(validation_seconds=validation_seconds(len(self.validator.pairs), *cost))
-        self.validation_points = validation_points(run.plan, *cost)
-        self._closing_cost, self._epoch_tokens = self._estimate_closing(), run.batches.epoch_tokens
+        self.record, self.pacing, self._epoch_tokens = Record(), Pacing(run, self.budget), run.batches.epoch_tokens
+        self.validation_points = validation_points(run.plan, run.workload, run.machine, run.model.num_parameters())
         self._processes = PartialState()
         is_frozen = family_of(run.model).frozen_pad_row and not run.plan.use_peft
         self._tables_with_frozen_pad = token_tables(run.model) if is_frozen else []
@@ -70,40 +70,15 @@ class RunCallback(TrainerCallback):
     def epochs(self) -> float:
         return self.record.tokens / self._epoch_tokens
 
-    def _estimate_closing(self) -> tuple[float, float]:
-        """The work after the last update: so many seconds, plus so many validations."""
-        data, export, parameters = self.run.data, self.plan.export, self._model.num_parameters()
-        seconds = 3 + parameters / 10e6 + export * (1 + parameters / 5e6 + len(data.train) / 40_000)
-        tests = self._validations_in_tests()
-        if self.run.info.background_job:
-            return seconds, 3
-        beam_of_four = 1.4 if export else 5
-        calibration = beam_of_four * len(self.run.calibration_pairs()) / len(self.validator.pairs) if export else 1
-        if self.plan.model_name_or_path:
-            return seconds, min(2, len(self.validation_points)) + tests + calibration + 0.5 * export
-        return seconds, min(2.5, len(self.validation_points) - 0.5) + (1 + tests) * beam_of_four + calibration
-
-    def _validations_in_tests(self) -> float:
-        tested = sum(len(pairs) for name, pairs in self.run.data.held_out.items() if name != "valid")
-        return tested / len(self.validator.pairs)
-
-    def _make_room_for_tests(self) -> None:
-        """A pretrained model may need a whole time limit to translate them twice, and then learn nothing."""
-        needed = 2 * self._validations_in_tests() * self.record.validation_seconds
-        if self.budget.seconds and needed > _MOST_SHARE_FOR_TESTS * self.budget.seconds:
-            self.record.seconds_on_top = needed
-            log.warning(
-                f"translating the test pairs before and after takes about {needed:,.0f} seconds, on top of "
-                "--max_minutes. --max_predict_samples takes fewer."
-            )
-
     def translate_before(self) -> None:
         """Keep what the model to adapt makes of the held-out sentences, to compare with at the end."""
-        self.record.before["valid"] = self.validate(0).translations
-        self._make_room_for_tests()
+        record = self.record
+        record.before["valid"] = self.validate(0).translations
         for name, pairs in self.run.data.held_out.items():
             if name != "valid":
-                self.record.before[name] = self.validator.translate([source for source, _ in pairs])
+                sources, seconds = [source for source, _ in pairs], self.pacing.test_allowance(name)
+                record.before[name] = sample_within(seconds, sources, self.validator.translate)
+                record.sample_sizes[name] = self.pacing.tested[name] = len(record.before[name])
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.budget.begin()
@@ -118,12 +93,13 @@ class RunCallback(TrainerCallback):
         """Runs before the next learning rate is set, which follows from the budget."""
         record, budget, leads = self.record, self.budget, self._processes.is_main_process
         record.step += 1
-        seconds, validations = self._closing_cost
-        budget.reserve = seconds + validations * record.validation_seconds - record.seconds_on_top
+        if leads and budget.seconds is not None:
+            self.pacing.probe()
+            budget.reserve = self.pacing.reserve
         before = budget.done
         votes = (
             budget.advance(record.step) if leads else 0.0,
-            leads and budget.left < 3 * record.validation_seconds,  # better spent on updates
+            leads and not self.pacing.has_time_to_validate(len(record.validations)),
             leads and time.monotonic() - self._saved_at >= 60 * self.plan.save_minutes,
             self._signalled_at is not None,
         )
@@ -163,16 +139,27 @@ class RunCallback(TrainerCallback):
             self.record.losses.append((self.record.step, logs["loss"]))
 
     def validate(self, step: int) -> Validation:
-        result = self.validator()
+        is_first = not self.record.validations  # scores compare only on one sample, so this one settles it
+        result = self.validator(self.pacing.validation_allowance if is_first else math.inf)
+        size, whole = len(self.validator.pairs), len(self.run.data.held_out["valid"])
+        if is_first and size < whole:
+            is_hurried = size < self.plan.max_eval_samples
+            reason = ", to end within --max_minutes" if is_hurried else "; --max_eval_samples changes that"
+            log.info(f"Validating on {size:,} of {whole:,} pairs{reason}")
         if not math.isfinite(result.loss):
             raise self._diverged()
         self.record.validations.append((step, result.loss, result.chrf))
-        self.record.validation_seconds = result.seconds
+        self.record.validation_seconds, self.record.sample_sizes["valid"] = result.seconds, size
+        self._note_pace()
         if step > 0:
             self.best.offer(self._model, step, result)
         log.info(f"Step {step:,}: validation loss {result.loss:.2f}, chrF {result.chrf:.1f}")
         self._step_began = time.monotonic()
         return result
+
+    def _note_pace(self) -> None:
+        self.pacing.valid_size = len(self.validator.pairs)
+        self.pacing.sentence_seconds = max(self.record.validation_seconds, 1e-3) / len(self.validator.pairs)
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._processes.wait_for_everyone()  # every process has written its random state
@@ -192,12 +179,22 @@ class RunCallback(TrainerCallback):
 
     def resume(self, checkpoint: Path) -> None:
         saved = torch.load(checkpoint / _STATE_FILE, weights_only=True)
+        saved["record"].pop("seconds_on_top", None)  # the first release let tests overrun
         self.record, self.best = Record(**saved["record"]), BestWeights(saved["best"])
         self.budget.done, self.budget.used_before = saved["done"], saved["used"]
-        # A checkpoint from the Hub has no text. The model still has its base's weights, so this is as it was.
-        for name, pairs in (self.run.data.held_out | {"valid": self.validator.pairs}).items():
-            if self.record.before.get(name) == []:
-                self.record.before[name] = self.validator.translate([source for source, _ in pairs])
+        sizes = self.record.sample_sizes
+        self.validator.take(sizes.setdefault("valid", len(self.validator.pairs)))
+        if self.record.validations:
+            self._note_pace()
+        for name, translations in self.record.before.items():
+            pairs = self.run.data.held_out[name]
+            self.pacing.tested[name] = size = sizes.get(name, len(pairs))
+            # A checkpoint from the Hub has no text. The model still has its base's weights, so this is as it was.
+            if not translations:
+                self.record.before[name] = self.validator.translate([source for source, _ in sample(pairs, size)])
+        if self.budget.seconds is not None:  # starting twice must not cost the model its export and its scores
+            self.budget.reserve = self.pacing.reserve
+            self.budget.used_before = max(0, self.budget.used_before + min(0, self.budget.left))
 
     @contextmanager
     def saving_when_interrupted(self) -> Iterator[None]:

@@ -26,10 +26,8 @@ class Trainer(Seq2SeqTrainer):
     loss_is_scaled_for_ga = True
     control: TrainerControl
 
-    def __init__(
-        self, run: TrainingRun, args: Seq2SeqTrainingArguments, started: float, callbacks: Sequence[Any] = ()
-    ) -> None:
-        self.run, self.callback, plan = run, RunCallback(run, started), run.plan
+    def __init__(self, run: TrainingRun, args: Seq2SeqTrainingArguments, callbacks: Sequence[Any] = ()) -> None:
+        self.run, self.callback, plan = run, RunCallback(run), run.plan
         args._n_gpu = min(args.n_gpu, 1)  # several GPUs take a process each, not DataParallel
         optimizer = MuonAdamW(
             parameter_groups(

@@ -1,0 +1,52 @@
+"""Taking a prepared run from its first update, or its last checkpoint, to its results."""
+
+import logging
+from collections.abc import Sequence
+
+from transformers import Seq2SeqTrainingArguments, TrainerCallback
+
+from omgim.errors import OmgimError
+from omgim.training.distributed import on_main_process
+from omgim.training.folder.results import Outcome, conclude
+from omgim.training.loop.progress import announcement, progress_bar
+from omgim.training.loop.trainer import Trainer
+from omgim.training.run import TrainingRun
+
+log = logging.getLogger(__name__)
+
+
+def run_to_end(
+    run: TrainingRun, arguments: Seq2SeqTrainingArguments, callbacks: Sequence[TrainerCallback]
+) -> tuple[Outcome | None, float]:
+    """Also the seconds that are left of the run's time limit."""
+    trainer = Trainer(run, arguments, callbacks)
+    _update(trainer)
+    outcome = conclude(run, trainer.callback)
+    trainer.accelerator.wait_for_everyone()
+    budget = trainer.callback.budget
+    return outcome, 0 if budget.seconds is None else budget.seconds - budget.used
+
+
+def _update(trainer: Trainer) -> None:
+    run, callback = trainer.run, trainer.callback
+    if not run.checkpoint:
+        on_main_process(callback.pacing.refuse_too_little_time)
+    if run.checkpoint:
+        callback.resume(run.checkpoint)
+        log.info(f"Resuming from step {callback.record.step}")
+    elif run.info.base:
+        callback.translate_before()
+    elif run.plan.eval_on_start:
+        callback.validate(0)
+    log.info(announcement(run, callback.budget))
+    if callback.budget.done < 1:
+        with callback.saving_when_interrupted(), progress_bar(trainer):
+            trainer.train(resume_from_checkpoint=run.checkpoint and str(run.checkpoint))
+    if callback.uploader:
+        callback.uploader.wait()
+    if callback.interrupted:
+        raise OmgimError(f"stopped at step {callback.record.step}, which is saved. Run the same command to go on.")
+    if not callback.record.validations or callback.record.validations[-1][0] < callback.record.step:
+        trainer.evaluate()  # a user's callback has stopped the run
+    if run.plan.max_minutes and callback.record.step == 1 and run.step_limit != 1:
+        log.warning("the time was gone before training began. Give this corpus a larger --max_minutes.")
