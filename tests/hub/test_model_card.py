@@ -66,7 +66,7 @@ def test_limits_follow_from_the_run(copy_run):
 
 def test_only_real_language_codes_are_metadata(copy_run):
     assert card_of(copy_run("marian"), source_lang="nb_NO", target_lang="kor_Hang").data.language == ["nb", "ko"]
-    assert card_of(copy_run("marian"), source_lang="formal", target_lang="no").data.language == ["no"]
+    assert card_of(copy_run("marian"), source_lang="formal", target_lang="no").data.language == ["nb"]
 
 
 def test_a_users_strings_stay_text_in_markdown_yaml_and_python(copy_run):
