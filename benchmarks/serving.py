@@ -22,8 +22,11 @@ import psutil
 
 from omgim import Translator
 from omgim.corpus.reading import iter_pairs
+from omgim.drafting.drafter import Drafter, asking
 from omgim.formats.options import ReadOptions
-from omgim.formats.record import Entry, digest, replacing_record
+from omgim.memory.exact import Memory
+from omgim.project.files import Files
+from omgim.project.update import update
 
 OMGIM = [sys.executable, "-m", "omgim"]
 CLIENTS = 16
@@ -102,13 +105,11 @@ def translating(job: argparse.Namespace) -> None:
 
 def reviewing(job: argparse.Namespace) -> None:
     texts = {f"key{n}": (f"Open the note number {n}.", f"{n}번 메모를 엽니다.") for n in range(DRAFTS)}
-    entries = [Entry((key,), source, digest(text), draft=True) for key, (source, text) in sorted(texts.items())]
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "en.json"), Path(folder, "ko.json")
-        for side, file in enumerate(files):
-            file.write_text(json.dumps({key: pair[side] for key, pair in texts.items()}, indent=2, ensure_ascii=False))
-        with replacing_record(files[1], entries):
-            started = time.perf_counter()
+        files[0].write_text(json.dumps({key: pair[0] for key, pair in texts.items()}, indent=2))
+        update(Files(*files, ReadOptions("en", "ko")), Drafter(asking(list), "en", "ko", Memory(texts.values())))
+        started = time.perf_counter()
         with serving(job.model, "--input", files[0], "--output", files[1]) as (port, _):
             print(f"{DRAFTS:,} drafts in one file: started in {time.perf_counter() - started:.1f} s")
 

@@ -19,13 +19,13 @@ from sacrebleu import corpus_chrf
 
 from omgim import Translator
 from omgim.corpus.reading import iter_pairs
-from omgim.documents.drafter import BatchDrafter
-from omgim.documents.updating.job import open_files, update_files
-from omgim.documents.updating.planning import plan_updates
+from omgim.drafting.drafter import Drafter, asking
 from omgim.formats.options import ReadOptions
 from omgim.memory import near
 from omgim.memory.exact import Memory, load_memory
 from omgim.memory.revising import revise
+from omgim.project.files import Files
+from omgim.project.update import update
 from omgim.translation.pipeline import Translation
 from omgim.translation.recalling import translate_with_memory
 
@@ -90,8 +90,7 @@ def scale(arguments: argparse.Namespace) -> None:
 
     def timed_update(source: Path, output: Path) -> str:
         started = time.process_time()
-        files = open_files(plan_updates(source, output), OPTIONS, is_folder=False)
-        update_files(files, BatchDrafter(translate, "en", "ko", Memory()), lambda done, total: None)
+        update(Files(source, output, OPTIONS), Drafter(asking(translate), "en", "ko", Memory()))
         return f"{time.process_time() - started:.1f} s"
 
     rng = random.Random(0)

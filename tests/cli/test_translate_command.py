@@ -9,7 +9,7 @@ import pytest
 
 from omgim.cli import translate as command
 from omgim.cli.main import main
-from omgim.documents import document, jobs
+from omgim.project import translate as jobs
 from omgim.translation.pipeline import Translation
 
 
@@ -38,6 +38,7 @@ class FakeTranslator:
 def model(monkeypatch, tmp_path):
     translator = FakeTranslator()
     monkeypatch.setattr(command, "open_translator", lambda arguments: translator)
+    monkeypatch.setattr("omgim.models.locating.locate", lambda name, revision: name)
     monkeypatch.chdir(tmp_path)
     return translator
 
@@ -61,7 +62,11 @@ def write(folder, files):
 
 
 def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): path.read_text()
+        for path in folder.rglob("*")
+        if path.is_file() and ".omgim" not in path.parts
+    }
 
 
 def test_each_argument_gets_one_line(run):
@@ -199,7 +204,7 @@ def test_a_file_that_appears_during_the_job_is_kept(run, model, tmp_path, argume
     write(tmp_path / "in", {"a.txt": "word"})
     model.says = lambda text: write(tmp_path / "out", {"a.txt": "mine"}) or text
     result = run(*arguments.split())
-    assert (result.status, "a.txt exists" in result.err) == (2, True)
+    assert (result.status, "a.txt: changed" in result.err) == (2, True)
     assert contents(tmp_path) == {"in/a.txt": "word", "out/a.txt": "mine"}
 
 
@@ -247,7 +252,7 @@ def test_the_same_command_finishes_a_stopped_job(run, stop_at_last, tmp_path):
     write(tmp_path, {"out/b.txt": "mine", "in/c.txt": "new"})
     assert "2 of 4 files are done" in run(*arguments).err
     assert contents(tmp_path / "out") == {"a.txt": "kept!", "b.txt": "mine", "c.txt": "new?", "sub/d.txt": "last?"}
-    assert sorted(os.listdir()) == ["in", "out"]  # noqa: PTH208
+    assert sorted(os.listdir()) == [".omgim", "in", "out"]  # noqa: PTH208
     assert "--overwrite" in run(*arguments).err
 
 
@@ -297,7 +302,7 @@ def test_a_linked_folder_is_named(run, tmp_path):
     ],
 )
 def test_mistakes_get_one_message(run, model, tmp_path, monkeypatch, arguments, message):
-    monkeypatch.setattr(document, "MAX_DOCUMENT_BYTES", 3)
+    monkeypatch.setattr("omgim.formats.registry.MAX_DOCUMENT_BYTES", 3)
     write(tmp_path, {"in/a.txt": "word", "page.rst": "", "pictures/a.png": ""})
     result = run(*arguments.split())
     assert (result.status, result.out, result.err.count("\n"), model.calls) == (2, "", 1, [])

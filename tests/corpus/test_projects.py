@@ -78,7 +78,7 @@ def test_plurals_and_lists_are_paired_and_what_is_not_is_counted(save, read, tmp
     )
     pairs = read(tmp_path, report=(report := Report()))
     assert pairs == [("{{n}} tabs", "탭 {{n}}개"), ("Mon", "월"), ("Tue", "화"), ("# cats", "고양이 #마리")]
-    assert +report.skipped == {"untranslated": 2, "in lists of unequal length": 1, "without a source": 1}
+    assert +report.skipped == {"untranslated": 2, "that may not match their source": 1, "without a source": 1}
 
 
 def test_a_page_that_lags_gives_only_the_blocks_that_still_agree(save, read, tmp_path):
@@ -98,7 +98,8 @@ def test_a_page_that_lags_gives_only_the_blocks_that_still_agree(save, read, tmp
         ("Install `httpx` first.", "먼저 `httpx`를 설치하세요."),
         ("It returns a `Response`.", "`Response`를 돌려줍니다."),
     ]
-    assert (+report.skipped, list(report.skipped_files)) == ({"not aligned": 1}, [str(tmp_path / "en/b.md")])
+    assert +report.skipped == {"untranslated": 2, "that may not match their source": 1}
+    assert list(report.skipped_files) == [str(tmp_path / "en/b.md")]
 
 
 @pytest.mark.parametrize("other", ["{}", '{"open": "열기", "open": "펴기"}', '{"open": '])

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from omgim.documents.document import Document
 from omgim.errors import InputError
 from omgim.formats import encoding as encoding_module
 from omgim.formats import limits
+from omgim.formats.document import Document
 from omgim.formats.encoding import TextFile
 from omgim.formats.options import ReadOptions
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from omgim.errors import InputError
 from omgim.formats.messages import android, apple_strings, json_messages, properties, rails, xcstrings
-from omgim.formats.messages.keyed import NoMessagesError
+from omgim.formats.unit import NoMessagesError
 
 FRAMES = {
     android: '<resources><!-- 가 --><string name="k">{}</string></resources>',

@@ -1,7 +1,7 @@
 import pytest
 
-from omgim.documents.document import Document
 from omgim.errors import InputError
+from omgim.formats.document import Document
 from omgim.formats.options import ReadOptions
 from omgim.formats.pages.prose import first_structured_line
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from libretranslatepy import LibreTranslateAPI
 
-from omgim.documents.reviewing.file import ReviewedFile
+from omgim.project import approving
 
 TEXT = {"q": "Save", "source": "en", "target": "ko"}
 
@@ -58,14 +58,14 @@ def test_a_large_body_is_refused_unread(start, monkeypatch):
 
 
 def test_stopping_waits_for_the_write_in_hand(reviewing, monkeypatch):
-    server, began, save = reviewing({"a": "Save"}), threading.Event(), ReviewedFile._save
+    server, began, save = reviewing({"a": "Save"}), threading.Event(), approving.save
 
     def slow_save(*arguments):
         began.set()
         threading.Event().wait(0.5)
-        save(*arguments)
+        return save(*arguments)
 
-    monkeypatch.setattr(ReviewedFile, "_save", slow_save)
+    monkeypatch.setattr(approving, "save", slow_save)
     approval = {"version": server.ask("/review/drafts")[1]["version"], "number": 0, "texts": ["저장"]}
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(server.ask, "/review/approve", approval)

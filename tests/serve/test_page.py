@@ -69,16 +69,12 @@ def test_a_review_from_the_keyboard(reviewing, visit):
     assert saved("game") == server.translate("New Game")[1]["translatedText"] == "초안 New Game"
 
 
-def test_a_change_on_disk_is_told_and_what_was_typed_outlasts_the_reload(reviewing, visit):
+def test_a_change_to_another_text_on_disk_needs_no_reload(reviewing, visit):
     page = visit(reviewing(MESSAGES))
     page.locator("#cards textarea").first.fill("새 게임")
     Path("ko.json").write_bytes(Path("ko.json").read_bytes().replace("초안 Hello".encode(), "안녕".encode()))
     page.keyboard.press("Control+Enter")
-    expect(page.locator("#alert")).to_contain_text("ko.json has changed on disk")
-    page.click("#reload")
-    expect(page.locator("#left")).to_have_text("2 of 2 left")
-    page.locator(".approve").first.click()
-    expect(page.locator("#left")).to_have_text("1 of 2 left")
+    expect(page.locator("#left")).to_have_text("2 of 3 left")
     assert (saved("game"), saved("hello")) == ("새 게임", "안녕, {name}")
 
 

@@ -1,11 +1,13 @@
 import pytest
 import regex
 
-from omgim.documents.accelerators import translate_label
-from omgim.documents.code_samples import is_code
-from omgim.documents.directives import arguments_of
-from omgim.documents.drafts import Draft
+from omgim.drafting.accelerators import translate_label
+from omgim.drafting.drafter import Drafter
+from omgim.drafting.drafts import Draft
+from omgim.memory.exact import Memory
+from omgim.text.code_samples import is_code
 from omgim.text.directives import PRINTF
+from omgim.text.format_strings import arguments_of
 from omgim.text.spans import find_spans
 
 
@@ -16,5 +18,6 @@ def test_spans_catalogs_accelerators_and_code_samples_agree(directive):
     assert [found.endswith(directive[1:]) for found in arguments_of(f"Got {directive} now")] == [True]
     assert is_code(f"{directive}: {directive}")
     key = directive[-1] if directive[-1].isalpha() else "x"
-    label = translate_label(f"&{key} it", "&", "de", lambda words: Draft(words, f"{directive} {key}"))
+    drafter = Drafter(lambda texts, _: [Draft(texts[0], f"{directive} {key}")], "en", "de", Memory(), markers="&")
+    (label,) = drafter.run([translate_label(f"&{key} it", drafter, lambda words, own: own.translate(words))])
     assert label.text == f"{directive} &{key}"

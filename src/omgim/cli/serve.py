@@ -112,7 +112,8 @@ def _open_services(arguments: argparse.Namespace, suggestions: "Suggestions") ->
 
 
 def _open_review(arguments: argparse.Namespace, services: list["Service"]) -> "Review":
-    from omgim.documents.reviewing.project import Project
+    from omgim.project.files import Files
+    from omgim.project.review import Project
     from omgim.serve.review import Review
 
     errors = []
@@ -122,7 +123,7 @@ def _open_review(arguments: argparse.Namespace, services: list["Service"]) -> "R
         command = shlex.join(["omgim", "translate", *flags])
         try:
             review = Review(
-                partial(Project, arguments.input, arguments.output, options, service.patterns), service, command
+                partial(Project, Files(arguments.input, arguments.output, options), service.patterns), service, command
             )
         except InputError as error:  # it may be in another model's languages
             errors.append(error)

@@ -22,28 +22,31 @@ from omgim.cli.model_flags import (
     search_options,
 )
 from omgim.cli.parsing import positive_int, share
-from omgim.documents.drafter import BatchDrafter, Tally
-from omgim.documents.drafts import Draft
-from omgim.documents.jobs import Failed, plan_jobs, translate_documents
-from omgim.documents.lines import translate_blocks
-from omgim.documents.notes import doubts
-from omgim.documents.outputs import Outputs
+from omgim.drafting.drafter import Drafter, Tally, asking
+from omgim.drafting.drafts import Draft
+from omgim.drafting.lines import translate_blocks
 from omgim.errors import InputError
+from omgim.formats.catalogs.notes import remarks
 from omgim.formats.line_stream import line_blocks
-from omgim.formats.messages.keyed import NoMessagesError
 from omgim.formats.options import ReadOptions
 from omgim.formats.registry import DOCUMENT_FORMATS
+from omgim.formats.unit import UNCONFIRMED, NoMessagesError
 from omgim.memory.exact import load_memory
 from omgim.storage.files import check_output, json_line, whole_file
 from omgim.storage.ownership import OVERWRITE_REMEDY, Permit
 from omgim.storage.run_info import EXPORT_FOLDER, MODEL_FILES
+from omgim.text.code_samples import is_code
 from omgim.text.locale_names import locale_in_path
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+    from omgim.project.check import Finding
+    from omgim.units.opening import TranslatedFile
+
 log = logging.getLogger(__name__)
 
+_USUAL_SHARE_OF_COPIES = 0.05  # names and the like; Rails projects often copy in whatever is still untranslated
 _ORIGINS = {
     "model": "translated",
     "revised": "revised",
@@ -122,9 +125,9 @@ def _translate_lines(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _other_inputs(arguments: argparse.Namespace) -> list[Path]:
+def _other_inputs(arguments: argparse.Namespace, model: Path | None = None) -> list[Path]:
     """What is read besides the text."""
-    model = Path(arguments.model).expanduser()
+    model = model or Path(arguments.model).expanduser()
     paths = [model / name for name in (*MODEL_FILES, EXPORT_FOLDER)]
     if corpora := [*(arguments.memory or ()), *arguments.glossary]:
         from omgim.corpus.sources import paths_read
@@ -136,9 +139,14 @@ def _other_inputs(arguments: argparse.Namespace) -> list[Path]:
 
 
 def _settings(arguments: argparse.Namespace) -> str:
-    """A stopped job's work counts only for the same ones."""
+    """A stopped job's work counts only for the same ones, and for the same model, glossary and memory files."""
+    from omgim.models.locating import locate
+
+    paths = _other_inputs(arguments, Path(locate(arguments.model, arguments.revision)))
+    files = sorted(file for path in paths for file in (path, *path.rglob("*")))
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
     names = ("model", "revision", "source_lang", "target_lang", "glossary", "memory", "protect", "min_quality")
-    return repr(([getattr(arguments, name) for name in names], search_options(arguments)))
+    return repr(([getattr(arguments, name) for name in names], search_options(arguments), stamps))
 
 
 def _as_line(argument: str) -> str:
@@ -152,9 +160,13 @@ def _as_line(argument: str) -> str:
 
 
 def _translate_files(arguments: argparse.Namespace) -> int:
+    from omgim.project.outputs import Outputs
+    from omgim.project.planning import plan_jobs
+    from omgim.project.translate import Failed, translate_files
+
     jobs, unreadable = plan_jobs(arguments.input, arguments.output)
     folder, inputs = arguments.output if arguments.input.is_dir() else None, _other_inputs(arguments)
-    outputs = Outputs(jobs, arguments.overwrite, inputs, folder, _settings(arguments))
+    outputs = Outputs(jobs, arguments.overwrite, inputs, folder, partial(_settings, arguments))
     if done := len(jobs) - len(outputs.remaining):
         log.info(f"Going on with a stopped job: {done:,} of {len(jobs):,} files are done, and stay as they are.")
     for error in unreadable:
@@ -162,7 +174,7 @@ def _translate_files(arguments: argparse.Namespace) -> int:
     drafter, tally, failures, written = _open_drafter(arguments), Tally(), len(unreadable), 0
     options = _input_options(arguments, drafter.source_lang, drafter.target_lang)
     with _progress_bar(" texts") as progress:
-        for result in translate_documents(outputs, drafter, options, partial(_show, progress)):
+        for result in translate_files(outputs, arguments.output, drafter, options, progress.update):
             if isinstance(result, Failed):
                 if not arguments.input.is_dir():
                     raise result.error
@@ -186,49 +198,75 @@ def _translate_files(arguments: argparse.Namespace) -> int:
 
 
 def _update(arguments: argparse.Namespace) -> int:
-    from omgim.documents.updating.job import open_files, update_files
-    from omgim.documents.updating.journal import Journal
-    from omgim.documents.updating.planning import plan_updates
+    from omgim.project.files import Files
+    from omgim.project.planning import plan_updates
+    from omgim.project.update import update
 
-    jobs, drafter, tally = plan_updates(arguments.input, arguments.output), _open_drafter(arguments), Tally()
-    options = _input_options(arguments, drafter.source_lang, drafter.target_lang)
-    files = open_files(jobs, options, arguments.input.is_dir())
-    journal = Journal(arguments.output.resolve(), drafter.ask, _settings(arguments))
-    drafter.ask = journal.translate
+    plan_updates(arguments.input, arguments.output)  # refuses what it can before a model is loaded
+    drafter, tally, written = _open_drafter(arguments), Tally(), 0
+    files = Files(arguments.input, arguments.output, _input_options(arguments, *drafter.languages))
     with _progress_bar(" texts") as progress:
-        results = [result for result in update_files(files, drafter, partial(_show, progress)) if result[1]]
-    journal.discard()
-    for file, changes in results:
-        drafts = [(change.line, change.draft) for change in changes if change.draft]
+        results = update(files, drafter, _settings(arguments), on_progress=progress.update)
+    for filled, file in results:
+        is_written = filled.file.on_disk[file.path] != file.on_disk[file.path]
+        drafts = [(line, draft) for line, draft in filled.drafts if is_written or draft.origin == "withheld"]
+        written += is_written
         for _, draft in drafts:
             tally.add(draft)
         if arguments.json:
-            _write(sys.stdout.buffer, _document_records(file.source, drafts))
-    if results:
-        _report_documents(arguments, len(results), tally)
+            _write(sys.stdout.buffer, _document_records(file.source_path, drafts))
+        if gone := sum(
+            u.state == "obsolete" and u.id in filled.changed and u.syntax.kind != "code" for u in filled.units
+        ):
+            log.info(f"{file.path}: texts that have left the source ({gone:,}) are moved into the record.")
+        _report_what_waits(file)
+    if written or tally.origins:
+        _report_documents(arguments, written, tally)
     else:
-        log.info(f"{arguments.output} is up to date.")
+        log.info(f"{arguments.output}: nothing is missing or stale.")
     return 0
 
 
-def _check(arguments: argparse.Namespace) -> int:
-    from omgim.documents.updating.job import check_files, open_files
-    from omgim.documents.updating.planning import plan_updates
+def _report_what_waits(file: "TranslatedFile") -> None:
+    from omgim.corpus.report import some_of
 
-    jobs, languages = plan_updates(arguments.input, arguments.output), _languages_without_engine(arguments)
-    files = open_files(jobs, _input_options(arguments, *languages), arguments.input.is_dir())
-    reasons: Counter[str] = Counter()
-    for file, changes in check_files(files, languages):
-        reasons.update(change.reason for change in changes)
-        records = ({"file": str(file.output), "status": c.reason, "name": c.name, "line": c.line} for c in changes)
-        lines = (
-            f"{file.output}: {c.reason}: {' '.join(c.name.split())[:200]} ({file.source}, line {c.line})"
-            for c in changes
-        )
-        _write(sys.stdout.buffer, [json_line(r).rstrip("\n") for r in records] if arguments.json else list(lines))
-    counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-    log.info(f"{arguments.output}: {counts}. --update drafts them." if counts else f"{arguments.output} is up to date.")
-    return 1 if reasons else 0
+    if names := [unit.label[:60] for unit in file.units if UNCONFIRMED in unit.flags]:
+        log.warning(f"{file.path}: these may not match their source, and wait for review: {some_of(names)}")
+    if names := [unit.label[:60] for unit in file.units if unit.state == "obsolete"]:
+        log.info(f"{file.path}: these have no source any more, and can be removed: {some_of(names)}")
+    texts = [unit for unit in file.units if unit.state == "approved" and unit.syntax.kind == "message"]
+    copies = sum(
+        unit.sources == unit.targets and " " in unit.sources[0] and not is_code(unit.sources[0]) for unit in texts
+    )
+    if copies > _USUAL_SHARE_OF_COPIES * len(texts):
+        log.info(f"{file.path}: texts that are the same as their source ({copies:,}) stay. Empty one to get a draft.")
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    from omgim.project.check import FAILING, check
+    from omgim.project.files import Files
+    from omgim.project.planning import plan_updates
+
+    plan_updates(arguments.input, arguments.output)
+    options = _input_options(arguments, *_languages_without_engine(arguments))
+    found = list(check(Files(arguments.input, arguments.output, options)))
+    shown = found if arguments.json else [finding for finding in found if finding.status != "draft"]
+    _write(sys.stdout.buffer, list(map(_finding_record if arguments.json else _finding_line, shown)))
+    counts = ", ".join(f"{count:,} {status}" for status, count in Counter(one.status for one in found).items())
+    log.info(f"{arguments.output}: {counts}." if counts else f"{arguments.output} is up to date.")
+    return int(any(finding.status in FAILING for finding in found))
+
+
+def _finding_record(finding: "Finding") -> str:
+    place = {"file": str(finding.path), "name": finding.unit.label, "line": finding.line, "lang": finding.lang}
+    return json_line(place | {"status": finding.status, "message": finding.message}).removesuffix("\n")
+
+
+def _finding_line(finding: "Finding") -> str:
+    head = f"{finding.path}: {finding.status}: {' '.join(finding.unit.label.split())[:200]}"
+    if finding.is_in_source:
+        return f"{head} ({finding.source_path}, line {finding.line})"
+    return f"{head} (line {finding.line}). {' '.join(finding.message.split())}"
 
 
 def _languages_without_engine(arguments: argparse.Namespace) -> tuple[str, str]:
@@ -246,7 +284,7 @@ def _input_options(arguments: argparse.Namespace, source_lang: str, target_lang:
     return ReadOptions(source_lang, target_lang, encoding=arguments.encoding)
 
 
-def _open_drafter(arguments: argparse.Namespace) -> BatchDrafter:
+def _open_drafter(arguments: argparse.Namespace) -> Drafter:
     translator = open_translator(arguments)
     if arguments.min_quality and not translator.has_estimate:
         raise InputError(
@@ -256,7 +294,7 @@ def _open_drafter(arguments: argparse.Namespace) -> BatchDrafter:
     languages = translator.source_lang, translator.target_lang
     memory = load_memory(arguments.memory or (), read_options(arguments, *languages))
     translate = partial(translator.translate_detailed, n_best=arguments.n_best, **search_options(arguments))
-    return BatchDrafter(translate, *languages, memory, arguments.min_quality, translator.patterns)
+    return Drafter(asking(translate), *languages, memory, arguments.min_quality, translator.patterns)
 
 
 def _write(output: IO[bytes], lines: list[str]) -> None:
@@ -268,7 +306,9 @@ def _write_with_marks(output: IO[bytes], drafts: list[Draft]) -> None:
     for draft in drafts:
         _write(output, [_row(draft)])
         if draft.flags or draft.origin == "withheld":
-            log.info(f"  ^ {'; '.join(['untranslated'] * (draft.origin == 'withheld') + doubts(draft))}")
+            log.info(
+                f"  ^ {'; '.join(['untranslated'] * (draft.origin == 'withheld') + remarks(draft.quality, draft.named_flags))}"
+            )
 
 
 def _row(draft: Draft) -> str:
@@ -307,11 +347,6 @@ def _progress_bar(unit: str, initial: int = 0) -> "tqdm":
     return tqdm(
         desc="translating", unit=unit, initial=initial, delay=max(interval, 1), mininterval=interval, miniters=0
     )
-
-
-def _show(progress: "tqdm", done: int, total: int) -> None:
-    progress.total = total
-    progress.update(done - progress.n)
 
 
 def _report_documents(arguments: argparse.Namespace, files: int, tally: Tally) -> None:

@@ -5,9 +5,8 @@ from heapq import nsmallest
 from itertools import accumulate
 from math import sqrt
 
-from omgim.text.sentences import sentence_ranges
+from omgim.text.sentences import sentence_ranges, weight
 
-_DENSE_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")  # kana, Han and Hangul
 _MAX_LENGTH_RATIO = 3
 _LENGTH_ALLOWANCE = 15  # so that "OK" may become a phrase
 
@@ -18,11 +17,6 @@ _MERGE_COST = 1.5
 _CLEAR_LEAD = 2.0
 _WORST_STEP = 6.0
 _ANCHOR = re.compile(r"\w{2,}|\d", re.ASCII)
-
-
-def weight(text: str) -> int:
-    """A character of a dense script says about as much as three letters, and takes three bytes."""
-    return len(text.encode()) if _DENSE_SCRIPT.search(text) else len(text)
 
 
 def differ_in_length(source: str, target: str) -> bool:

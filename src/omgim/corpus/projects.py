@@ -1,53 +1,47 @@
 """Reading a file together with its counterpart."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from omgim.corpus.content import Column, are_swapped
 from omgim.corpus.counterparts import Counterparts
-from omgim.corpus.messages import KeyedTranslation, sentence_pairs
-from omgim.corpus.pages import PageTranslation
 from omgim.errors import InputError
-from omgim.formats.encoding import TextFile
-from omgim.formats.messages.matching import Matcher
 from omgim.formats.options import ReadOptions
-from omgim.formats.record import read_record
-from omgim.formats.registry import Format
 from omgim.formats.tables.table import SAMPLE_ROWS
 from omgim.text.languages import english_name
+from omgim.units import record_version_1
+from omgim.units.opening import Opener
+from omgim.units.pairs import approved_pairs, sentence_pairs
+from omgim.units.store import records_of
 
 Row = tuple[str, str, int]
 
 
-def read_counterparts(files: Counterparts, format: Format, options: ReadOptions, skipped: Counter[str]) -> list[Row]:
+def read_counterparts(files: Counterparts, opener: Opener, options: ReadOptions, skipped: Counter[str]) -> list[Row]:
     """Source, target and the target's line."""
-    declares, recorded = format.declares_encoding is not None, read_record(files.target)
-    source, target = ("".join(TextFile(path, options, declares).chunks()) for path in (files.source, files.target))
-    if format.is_page:
-        rows = list(PageTranslation(source, target, str(files.target), format, recorded).pairs(skipped))
-    else:
-        parsed = format.parser.parse(source, str(files.source))
-        translated = None if format.is_bilingual else format.parser.parse(target, str(files.target))
-        translation = KeyedTranslation(Matcher(format, parsed, translated, options.languages), recorded)
-        rows = list(_keyed_rows(translation, format, skipped))
+    if _runs_backwards(files):  # the record is the other file's, and its drafts must not be learned as sources either
+        options = replace(options, source_lang=options.target_lang, target_lang=options.source_lang)
+        found = read_counterparts(
+            Counterparts(files.target, files.source), Opener(files.source, options), options, skipped
+        )
+        return [(target, source, line) for source, target, line in found]
+    rows = []
+    for source, target, line in approved_pairs(opener.open(files.source, files.target).units, skipped):
+        if not (pairs := sentence_pairs(source, target)) or not _is_text(source + target):
+            skipped["not text" if pairs else "with ICU syntax that cannot be paired"] += 1
+        else:
+            rows += [(*pair, line) for pair in pairs if all(pair)]
     check_direction(rows, files, options.languages)
     return rows
 
 
-def _keyed_rows(translation: KeyedTranslation, format: Format, skipped: Counter[str]) -> Iterator[Row]:
-    file = translation.matcher.target
-    assert file
-    found = list(translation.pairs(skipped))
-    for key, node in () if format.is_bilingual else translation.strays():
-        if len(key) == 1 and " " in key[0]:  # the source's text is the key, as in Laravel and in many Apple projects
-            found.append((key[0], node.text, node))
-        else:
-            skipped["without a source"] += 1
-    for source, target, node in found:
-        if not (pairs := sentence_pairs(source, target)) or not _is_text(source + target):
-            skipped["not text" if pairs else "with ICU syntax that cannot be paired"] += 1
-        else:
-            yield from ((*pair, file.line(node.start)) for pair in pairs)
+def _runs_backwards(files: Counterparts) -> bool:
+    def has_record(path: Path) -> bool:
+        return bool(records_of(path) or record_version_1.files_of(path))
+
+    return has_record(files.source) and not has_record(files.target)
 
 
 def _is_text(text: str) -> bool:

@@ -18,12 +18,13 @@ from omgim.corpus.sources import Source, find_sources
 from omgim.corpus.tables import read_table
 from omgim.errors import InputError
 from omgim.formats.limits import MAX_TEXT_CHARACTERS
-from omgim.formats.messages.keyed import NoMessagesError
 from omgim.formats.options import ReadOptions
 from omgim.formats.packing import open_bytes, plain_name
 from omgim.formats.registry import CORPUS_FORMATS, COUNTERPART_FORMATS, Format, corpus_format
 from omgim.formats.tables.table import Table
+from omgim.formats.unit import NoMessagesError
 from omgim.text.normalize import normalize
+from omgim.units.opening import Opener
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +72,7 @@ class _Reader:
         self.skipped: Counter[str] = Counter()
         self.without_pairs: dict[str, NoPairsError] = {}
         self.found_pairs = False
+        self._opener = Opener(Path(), options)
 
     def read(self, spec: str, sources: list[Source]) -> Iterator[Pair]:
         files = {source for source in sources if isinstance(source, Path)}
@@ -107,11 +109,11 @@ class _Reader:
     def _read_counterparts(self, files: Counterparts) -> Iterator[Pair]:
         format = COUNTERPART_FORMATS[files.target.suffix.lower()]
         try:
-            rows = read_counterparts(files, format, self.options, self.skipped)
+            rows = read_counterparts(files, self._opener, self.options, self.skipped)
         except NoMessagesError as error:
             self.report.skipped_files[str(files.target)] = str(error)
             return
-        layout = f"{format.name}, paired by {'key' if format.is_keyed else 'block'}"
+        layout = f"{format.name}, paired by {'block' if format.is_page else 'key'}"
         yield from self._pairs(str(files.target), layout, rows)
 
     def _read_file(self, path: Path, format: Format) -> Iterator[Pair]:

@@ -1,1 +1,1 @@
-"""Parsers: from a file to its rows, pairs or positions. None of them translates."""
+"""File formats: each reads a file into rows, pairs or units, and splices texts back. None of them translates."""

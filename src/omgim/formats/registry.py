@@ -5,7 +5,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
+from omgim.formats.limits import MAX_DOCUMENT_BYTES, MAX_MESSAGES_BYTES
 from omgim.formats.packing import plain_name
+from omgim.formats.unit import Bitext
 from omgim.text.restoration import Markup
 
 
@@ -17,22 +19,43 @@ class Format:
     # As a corpus, its parser has `read_tables(path, options)` or `read_pairs(path, options, skipped)`; or the file is
     # read as a document, together with its counterpart in the other language.
     corpus: Literal["tables", "pairs", "counterparts"] | None = None
-    writer: str | None = None  # as a document: the module of `documents` that splices drafts into it
+    bitext: str | None = None  # as a document: the module whose `Bitext` reads its units and splices them back
     markup: Markup | None = None
     declares_encoding: Literal["xml", "gettext"] | None = None
-    is_page: bool = False  # its parser has `passages(text, name)`
     is_bilingual: bool = False  # the translations go into the source's own file
     is_printf: bool = False  # its messages are format strings, whose directives can be numbered
     is_ascii: bool = False  # other characters are escaped, unless the file shows that they need not be
+    hides_drafts: bool = False  # programs show the source until a draft is approved
 
     @property
     def parser(self) -> Any:
         return import_module(f"{__package__}.{self.module}")
 
     @property
-    def is_keyed(self) -> bool:
-        return self.writer == "messages"
+    def reader(self) -> type[Bitext]:
+        return import_module(f"{__package__}.{self.bitext}").Bitext
 
+    @property
+    def is_keyed(self) -> bool:
+        return self.bitext == KEYED
+
+    @property
+    def is_page(self) -> bool:
+        return self.bitext == PAGE
+
+    @property
+    def is_catalog(self) -> bool:
+        """It holds each source beside its translation, and a program shows that source where there is none."""
+        return not self.is_keyed and not self.is_page
+
+    @property
+    def max_bytes(self) -> int:
+        return MAX_MESSAGES_BYTES if self.is_keyed and not self.is_bilingual else MAX_DOCUMENT_BYTES
+
+
+KEYED = "messages.bitext"  # for a parser with `parse(text, name)` and `quote(message, like)`
+PAGE = "pages.bitext"  # for a parser with `passages(text, name)`
+_PO, _XLIFF = "catalogs.po_bitext", "catalogs.xliff_bitext"
 
 FORMATS = (
     Format("delimited text", (".tsv", ".csv", ".tab", ".txt"), "tables.delimited", "tables"),
@@ -41,35 +64,35 @@ FORMATS = (
     Format("Parquet", (".parquet",), "tables.parquet", "tables"),
     Format("TMX", (".tmx",), "tables.tmx", "pairs"),
     Format("TBX", (".tbx",), "tables.tbx", "pairs"),
-    Format("plain text", (".txt",), "pages.text_pages", writer="plain", is_page=True),
-    Format("Markdown", (".md", ".markdown"), "pages.markdown", "counterparts", "markdown", "markdown", is_page=True),
-    Format("MDX", (".mdx",), "pages.mdx", "counterparts", "mdx", "markdown", is_page=True),
-    Format("HTML", (".html", ".htm", ".xhtml"), "pages.html", None, "html", "markdown", "xml", is_page=True),
-    Format("PO", (".po",), "catalogs.po", "pairs", "po", declares_encoding="gettext", is_bilingual=True),
+    Format("plain text", (".txt",), "pages.text_pages", None, PAGE),
+    Format("Markdown", (".md", ".markdown"), "pages.markdown", "counterparts", PAGE, "markdown"),
+    Format("MDX", (".mdx",), "pages.mdx", "counterparts", PAGE, "markdown"),
+    Format("HTML", (".html", ".htm", ".xhtml"), "pages.html", None, PAGE, "markdown", "xml"),
+    Format("PO", (".po",), "catalogs.po", "pairs", _PO, None, "gettext", is_bilingual=True, hides_drafts=True),
     Format("MO", (".mo", ".gmo"), "catalogs.mo", "pairs"),
-    Format("PO template", (".pot",), "catalogs.po", writer="po", declares_encoding="gettext"),
-    Format("XLIFF", (".xlf", ".xliff"), "catalogs.xliff", "pairs", "xliff", declares_encoding="xml", is_bilingual=True),
+    Format("PO template", (".pot",), "catalogs.po", None, _PO, None, "gettext", hides_drafts=True),
+    Format("XLIFF", (".xlf", ".xliff"), "catalogs.xliff", "pairs", _XLIFF, None, "xml", is_bilingual=True),
     Format("XLIFF", (".sdlxliff", ".mqxliff", ".mxliff"), "catalogs.xliff", "pairs"),
-    Format("SubRip", (".srt",), "pages.srt", writer="srt", is_page=True),
-    Format("WebVTT", (".vtt",), "pages.vtt", writer="vtt", is_page=True),
-    Format("JSON messages", (".json", ".arb"), "messages.json_messages", "counterparts", "messages"),
-    Format("YAML messages", (".yml", ".yaml"), "messages.rails", "counterparts", "messages"),
-    Format("Android strings", (".xml",), "messages.android", "counterparts", "messages", None, "xml", is_printf=True),
-    Format("Java properties", (".properties",), "messages.properties", "counterparts", "messages", is_ascii=True),
-    Format("Apple strings", (".strings",), "messages.apple_strings", "counterparts", "messages", is_printf=True),
+    Format("SubRip", (".srt",), "pages.srt", None, PAGE),
+    Format("WebVTT", (".vtt",), "pages.vtt", None, PAGE),
+    Format("JSON messages", (".json", ".arb"), "messages.json_messages", "counterparts", KEYED),
+    Format("YAML messages", (".yml", ".yaml"), "messages.rails", "counterparts", KEYED),
+    Format("Android strings", (".xml",), "messages.android", "counterparts", KEYED, None, "xml", is_printf=True),
+    Format("Java properties", (".properties",), "messages.properties", "counterparts", KEYED, is_ascii=True),
+    Format("Apple strings", (".strings",), "messages.apple_strings", "counterparts", KEYED, is_printf=True),
     Format(
         "string catalog",
         (".xcstrings",),
         "messages.xcstrings",
         "counterparts",
-        "messages",
+        KEYED,
         is_bilingual=True,
         is_printf=True,
     ),
 )
 CORPUS_FORMATS = {suffix: f for f in FORMATS if f.corpus in ("tables", "pairs") for suffix in f.suffixes}
 COUNTERPART_FORMATS = {suffix: f for f in FORMATS if f.corpus == "counterparts" for suffix in f.suffixes}
-DOCUMENT_FORMATS = {suffix: format for format in FORMATS if format.writer for suffix in format.suffixes}
+DOCUMENT_FORMATS = {suffix: format for format in FORMATS if format.bitext for suffix in format.suffixes}
 
 
 def corpus_format(path: Path) -> Format | None:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omgim.corpus.paragraphs import weight
 from omgim.memory.tokens import tokenize
+from omgim.text.sentences import weight
 
 # Such a clause comes first in any language.
 _OPENING = re.compile(r"(?:If|When|Unless|Although|While|Once|After|Before|Because|Since|To|By default|For example)\b")

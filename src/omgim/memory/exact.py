@@ -19,11 +19,6 @@ class Memory:
             if source.strip() and target.strip():
                 self._targets.setdefault(normalize(source.strip()), target.strip())
 
-    def put_first(self, pairs: Iterable[Sequence]) -> None:
-        """Only before the first `plan`."""
-        first = Memory(pairs)._targets
-        self._targets = first | self._targets | first
-
     def correct(self, pairs: Iterable[Sequence]) -> None:
         """Adds pairs that win over what it holds, in time that does not grow with that."""
         corrections = Memory(pairs)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from omgim.documents.drafts import Draft
+from omgim.drafting.drafts import Draft
 from omgim.errors import InputError
 from omgim.serve.fields import Fields
 from omgim.serve.guard import has_key

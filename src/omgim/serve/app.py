@@ -11,8 +11,8 @@ from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
-from omgim.documents.reviewing.file import ChangedOnDiskError
 from omgim.errors import InputError, OmgimError
+from omgim.project.saving import ChangedOnDiskError
 from omgim.serve.api import libretranslate_routes
 from omgim.serve.guard import MOST_IN_HAND, Guard, error_response, has_key
 from omgim.serve.languages import Languages

@@ -10,9 +10,9 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
-from omgim.documents.reviewing.file import ChangedOnDiskError
-from omgim.documents.reviewing.project import Item, Project
 from omgim.errors import InputError
+from omgim.project.review import REVISED, Item, Project
+from omgim.project.saving import ChangedOnDiskError
 from omgim.serve.fields import Fields
 from omgim.serve.service import Service
 from omgim.text.sequences import matcher
@@ -97,10 +97,12 @@ class Review:
 
 
 def _card(item: Item) -> dict[str, Any]:
-    draft = item.draft
-    card = {name: getattr(draft, name) for name in ("name", "line", "sources", "texts")}
-    was = draft.was and {"translation": draft.was[1], "changes": _changes(draft.was[0], draft.sources[0])}
-    doubts = {"quality": draft.doubts.quality, "flags": item.flags, "words": draft.doubts.flags}
+    unit, previous = item.unit, item.unit.previous
+    card = {"name": unit.name, "line": unit.target_line, "sources": unit.sources or ("",), "texts": unit.targets}
+    was = None
+    if previous and REVISED in item.flags:
+        was = {"translation": previous.targets[0], "changes": _changes(previous.sources[0], unit.sources[0])}
+    doubts = {"quality": unit.quality, "flags": item.flags, "words": dict(unit.flags)}
     return {"number": item.number, "file": item.file_name, **card, **doubts, "was": was}
 
 

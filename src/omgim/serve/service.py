@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-from omgim.documents.document import Document
-from omgim.documents.drafter import BatchDrafter
-from omgim.documents.drafts import Draft, apply_edits
-from omgim.documents.interface_text import draft_message
+from omgim.drafting.drafter import Drafter, asking, together
+from omgim.drafting.drafts import Draft
+from omgim.drafting.messages import translate_message
+from omgim.drafting.units import draft_page
 from omgim.errors import OmgimError
+from omgim.formats.document import Document
 from omgim.formats.messages.icu import is_icu
 from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.memory.exact import Memory
@@ -114,27 +115,23 @@ class Service:
     def _drafts(self, queries: list[Query]) -> list[list[Draft]]:
         if self._memory is None:
             self._memory = Memory(chain(*reversed(self._corrections.values()), self._project, self._given))
-        drafters = {}
+        results: dict[int, list[Draft]] = {}
         for n_best in {query.n_best for query in queries}:
-            ask = partial(self._translator.translate_detailed, n_best=n_best, **self._search)
-            drafters[n_best] = drafter = BatchDrafter(ask, *self.languages, self._memory, patterns=self.patterns)
-            with drafter.collecting():
-                for query in (query for query in queries if query.n_best == n_best):
-                    _draft_all(query, drafter)
-            drafter.translate_waiting()
-        return [_draft_all(query, drafters[query.n_best]) for query in queries]
+            ask = asking(partial(self._translator.translate_detailed, n_best=n_best, **self._search))
+            drafter = Drafter(ask, *self.languages, self._memory, patterns=self.patterns)
+            numbers = [number for number, query in enumerate(queries) if query.n_best == n_best]
+            results |= zip(numbers, drafter.run(_draft_all(queries[n], drafter) for n in numbers), strict=True)
+        return [results[number] for number in range(len(queries))]
 
 
-def _draft_all(query: Query, drafter: BatchDrafter) -> list[Draft]:
-    return [(_draft_html if query.is_html else _draft_text)(text, drafter) for text in query.texts]
+async def _draft_all(query: Query, drafter: Drafter) -> list[Draft]:
+    return await together((_draft_html if query.is_html else _draft_text)(text, drafter) for text in query.texts)
 
 
-def _draft_text(text: str, drafter: BatchDrafter) -> Draft:
-    drafter.markup = None
+async def _draft_text(text: str, drafter: Drafter) -> Draft:
     is_plain_line = "\n" not in text and "\r" not in text and not is_icu(text)
-    return drafter.translate(text) if is_plain_line else draft_message(text, "", drafter, rewraps=False)
+    return await (drafter.translate(text) if is_plain_line else translate_message(text, drafter, keeps_lines=True))
 
 
-def _draft_html(text: str, drafter: BatchDrafter) -> Draft:
-    edits = Document("q", DOCUMENT_FORMATS[".html"], text, "utf-8").edits(drafter)
-    return drafter.recall(text) or Draft.joined(text, apply_edits(text, edits), [e.draft for e in edits if e.draft])
+async def _draft_html(text: str, drafter: Drafter) -> Draft:
+    return drafter.recall(text) or await draft_page(Document("q", DOCUMENT_FORMATS[".html"], text, "utf-8"), drafter)

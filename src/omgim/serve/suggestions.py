@@ -5,8 +5,8 @@ import logging
 import os
 from pathlib import Path
 
-from omgim.documents.reviewing.corrections import check_correction
 from omgim.errors import InputError
+from omgim.project.corrections import check_correction
 from omgim.serve.service import OverloadedError, Service
 from omgim.storage.files import check_output, json_line
 from omgim.storage.ownership import Permit

@@ -34,6 +34,7 @@ _KOREAN_QUOTATIVES = ("라고", "라는", "라며", "하고", "하며", "이라�
 _SENTENCE_STARTERS = frozenset(
     "The This That These It He She They We You I If In But However There".split()  # noqa: SIM905
 )
+_DENSE_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")  # kana, Han and Hangul
 
 
 def split_sentences(text: str) -> list[str]:
@@ -117,3 +118,8 @@ def _ends_sentence(text: str, start: int, stop: int, end: int, following: int) -
         return False
     is_initials = all(len(part) == 1 and part.lower() != part.upper() for part in word.split("."))
     return not is_initials or next_word in _SENTENCE_STARTERS
+
+
+def weight(text: str) -> int:
+    """A character of a dense script says about as much as three letters, and takes three bytes."""
+    return len(text.encode()) if _DENSE_SCRIPT.search(text) else len(text)

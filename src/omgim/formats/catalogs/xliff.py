@@ -70,6 +70,12 @@ class Segment:
     target_lang: str | None
     locked: bool  # by translate="no"
     preserves_space: bool
+    file: str  # the name of the `<file>` that it is in
+
+    @property
+    def shown_source(self) -> Element:
+        """What the target answers: the source, or its copy that a tool has cut into sentences."""
+        return self.holder.child("seg-source") or self.source
 
     @property
     def is_version_2(self) -> bool:
@@ -190,6 +196,8 @@ class _Reader:
         source_lang = inherited.get("source-language") or inherited.get("srcLang")
         target_lang = inherited.get("target-language") or inherited.get("trgLang")
         locked = inherited.get("translate") == "no"
+        names = (e.attributes.get("original") or e.attributes.get("id", "") for e in self._open if e.tag == "file")
+        file = next(names, "")
         for holder in unit.children("segment") if unit.tag == "unit" else [unit]:
             if source := holder.child("source"):
                 target = holder.child("target")
@@ -197,8 +205,31 @@ class _Reader:
                 space = source.attributes.get("xml:space") or inherited.get("xml:space")
                 is_locked = locked or holder.attributes.get("translate") == "no"
                 self._found.append(
-                    Segment(unit, holder, source, target, source_lang, language, is_locked, space == "preserve")
+                    Segment(unit, holder, source, target, source_lang, language, is_locked, space == "preserve", file)
                 )
+
+
+def fragment(content: str) -> Element:
+    """The content of a source or a target, parsed. Its positions count the bytes of `wrapped(content)`."""
+    try:
+        (segment,) = segments([wrapped(content)], "")
+        (_,) = segment.unit.content
+    except ValueError:
+        raise InputError("It is not well-formed XML. Close each tag, and write & as &amp; and < as &lt;.") from None
+    return segment.source
+
+
+def wrapped(content: str) -> str:
+    return f"<xliff><trans-unit><source>{content}</source></trans-unit></xliff>"
+
+
+def canonical(element: Element) -> str:
+    """Its words and tags, however a tool has spelled and wrapped them."""
+    parts = (
+        part if isinstance(part, str) else f"<{part.tag} {sorted(part.attributes.items())}>{canonical(part)}</>"
+        for part in element.content
+    )
+    return " ".join("".join(parts).split())
 
 
 def read_pairs(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[tuple[str, str, int]]:

@@ -1,14 +1,16 @@
 """Android's string resources. expat gives the positions, and the text is read as aapt reads it."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 from xml.parsers import expat
 
 import regex
 
 from omgim.errors import InputError
-from omgim.formats.messages.keyed import KeyedFile, Kind, Node, NoMessagesError
+from omgim.formats.edits import Edit
+from omgim.formats.messages.keyed import KeyedFile, Kind, Node
+from omgim.formats.unit import NoMessagesError
 from omgim.text.directives import PRINTF
 
 _TAG = r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>"""
@@ -133,16 +135,16 @@ def quote(message: str, like: str) -> str:
     return regex.sub(r"^[@? ]| \Z", lambda sign: _escape(sign[0]), written)
 
 
-def lacking_namespaces(source: KeyedFile, target: KeyedFile, added: list[str]) -> tuple[int, str]:
-    """The declarations that new entries need in the target's `<resources>`, and their place. aapt insists on them."""
+def further_edits(source: KeyedFile, target: KeyedFile, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """The declarations that new entries need in the target's `<resources>`. aapt insists on them."""
     wanted, present = (
         {found[1]: found[0] for found in _NAMESPACE.finditer(file.text, file.root.start, file.root.value[0])}
         for file in (source, target)
     )
-    if target.root.value[1] == target.root.end:  # `<resources/>` gives way to the source's tag
-        return 0, ""
-    lacking = (wanted[name] for name in wanted if name not in present and any(f"{name}:" in text for text in added))
-    return target.root.value[0] - 1, "".join(f" {declaration}" for declaration in lacking)
+    if target.root.value[1] != target.root.end:  # `<resources/>` gives way to the source's tag
+        for name in wanted:
+            if name not in present and any(f"{name}:" in edit.text for edit in edits):
+                yield Edit(target.root.value[0] - 1, target.root.value[0] - 1, f" {wanted[name]}")
 
 
 def _escape(text: str) -> str:

@@ -1,13 +1,15 @@
 """JSON message files, ARB among them: where the string values are that a person would translate."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 
 from omgim.errors import InputError
+from omgim.formats.edits import Edit
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
 from omgim.formats.messages.keyed import KeyedFile, Node
+from omgim.formats.messages.layout import Layout
 
 _TOKEN = regex.compile(
     r'(?P<string>"(?:[^"\\]++|\\.)*+"?)|(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))|[{}\[\]]|[\w.+-]++', regex.DOTALL
@@ -19,7 +21,7 @@ _NOTE_KEYS = {"description", "placeholders", "id", "meaning"}
 
 def parse(text: str, name: str) -> KeyedFile:
     file = parse_json(text, name)
-    file.has_plural_suffixes = True
+    file.has_plural_suffixes = file.has_escapes = True
     if (locale := file.root.children.get("@@locale")) and locale.text:
         file.locale = locale.value[0] + 1, locale.value[1] - 1
     described: list[Node] = []
@@ -28,7 +30,30 @@ def parse(text: str, name: str) -> KeyedFile:
         for group in described:
             for key in _NOTE_KEYS.intersection(group.children):
                 group.children[key].kind = "note"
+            for key in _MESSAGE_KEYS.intersection(group.children):
+                group.children[key].note = _description(group)
+    for key, node in file.root.children.items():
+        if key.startswith("@") and (message := file.root.children.get(key[1:])):
+            message.note = _description(node)
     return file
+
+
+def _description(group: Node) -> str:
+    return node.text if (node := group.children.get("description")) else ""
+
+
+def further_edits(source: KeyedFile, target: KeyedFile, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """A browser loads no extension whose message has a placeholder that its own language does not define."""
+    texts, layout = {edit.start: edit.text for edit in edits}, Layout(target)
+    for name, entry in source.root.children.items():
+        wanted, own = entry.children.get("placeholders"), target.root.children.get(name)
+        message = own and own.children.get("message")
+        if wanted and own and message and "$" in texts.get(message.value[0], ""):
+            present = own.children.get("placeholders")
+            written = layout.moved(source.text[wanted.start : wanted.end], Layout(source), wanted, present or message)
+            yield from (
+                [Edit(present.start, present.end, written)] if present else layout.insertion(own, message, [written])
+            )
 
 
 def quote(message: str, like: str) -> str:
@@ -52,25 +77,26 @@ def _mark_metadata(node: Node, described: list[Node]) -> bool:
 
 def parse_json(text: str, name: str) -> KeyedFile:
     """Every string is a message here, and `null` an empty one."""
-    tokens = list(_TOKEN.finditer(text))
-    _check_syntax(text, name, tokens)
-    file, rest = KeyedFile(name, text), (token for token in tokens if not token["comment"])
-    file.root = _value("", next(rest), rest, file)
+    _check_syntax(text, name)
+    file, rest = KeyedFile(name, text), (token for token in _TOKEN.finditer(text) if not token["comment"])
+    file.root = _value("", next(rest), rest, file, 0)
     return file
 
 
-def _value(name: str, token: regex.Match[str], rest: Iterator[regex.Match[str]], file: KeyedFile) -> Node:
+def _value(name: str, token: regex.Match[str], rest: Iterator[regex.Match[str]], file: KeyedFile, depth: int) -> Node:
     start, end = token.span()
     if token["string"] or token[0] == "null":
         return Node(name, "message", start, end, value=(start, end), text=_unquote(token["string"] or '""'))
     if token[0] not in ("{", "["):
-        return Node(name, "setting", start, end)
+        return Node(name, "setting", start, end, value=(start, end))
+    if depth >= MAX_NESTING:
+        raise nested_too_deeply(file.name)
     node = Node(name, "group" if token[0] == "{" else "list", start, end, separator=",")
     while (token := next(rest))[0] not in ("}", "]"):
         if node.kind == "list":
-            child = _value(str(len(node.children)), token, rest, file)
+            child = _value(str(len(node.children)), token, rest, file, depth + 1)
         else:
-            child = _value(_unquote(token[0]), next(rest), rest, file)
+            child = _value(_unquote(token[0]), next(rest), rest, file, depth + 1)
             child.start, child.label = token.start(), token.span()
         file.add(node, child)
     node.value, node.end = (node.end, token.start()), token.end()
@@ -81,16 +107,13 @@ def _unquote(string: str) -> str:
     return json.loads(string) if "\\" in string else string[1:-1]
 
 
-def _check_syntax(text: str, name: str, tokens: list[regex.Match[str]]) -> None:
-    depth = 0
-    for token in tokens:
-        depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
-        if depth > MAX_NESTING:
-            raise nested_too_deeply(name)
-    if any(token["comment"] for token in tokens):
+def _check_syntax(text: str, name: str) -> None:
+    if "//" in text or "/*" in text:
         text = _TOKEN.sub(lambda token: regex.sub(".", " ", token[0]) if token["comment"] else token[0], text)
     try:
         json.loads(text, parse_int=str)
+    except RecursionError:
+        raise nested_too_deeply(name) from None
     except json.JSONDecodeError as error:
         raise InputError(
             f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg.lower()}). Repair it there."

@@ -1,7 +1,8 @@
 """Messages under keys, with their positions: the one shape in which every keyed format is read.
 
 A keyed format's parser has `parse(text, name) -> KeyedFile` and `quote(message, like)`, which spells a message in the
-manner of the value `like`.
+manner of the value `like`. Where a change has consequences elsewhere in the file, it also has
+`further_edits(source, target, edits)`.
 """
 
 import re
@@ -19,10 +20,6 @@ Key = tuple[str, ...]
 Kind = Literal["message", "group", "list", "setting", "note", "private"]
 
 
-class NoMessagesError(InputError):
-    """A sound file that has a message file's suffix and another purpose. Among other files, it is passed over."""
-
-
 @dataclass(slots=True, eq=False)
 class Node:
     name: str  # an item of a list is named after its index
@@ -37,6 +34,8 @@ class Node:
     is_plural: bool = False  # declared so by the format, which then picks a form by the language's rules alone
     mark: Span | None = None  # of a message's state, in a format that has one
     is_draft: bool = False  # by that state
+    note: str = ""  # for its translator, in a format that has a field for that
+    anchor: "Node | None" = None  # what an alias repeats
 
     def messages(self, key: Key = ()) -> Iterator[tuple[Key, "Node"]]:
         if self.kind == "message":
@@ -44,6 +43,12 @@ class Node:
         elif self.kind in ("group", "list"):
             for name, child in self.children.items():
                 yield from child.messages((*key, name))
+
+    def nodes(self, key: Key = ()) -> Iterator[tuple[Key, "Node"]]:
+        """Itself and all that is written within it."""
+        yield key, self
+        for name, child in () if self.anchor else self.children.items():
+            yield from child.nodes((*key, name))
 
     @property
     def is_empty(self) -> bool:
@@ -57,6 +62,8 @@ class KeyedFile:
     root: Node = field(init=False)
     locale: Span | None = None  # where the file names its language
     has_plural_suffixes: bool = False  # `item_one` and `item_other` are forms of one message, as in i18next
+    has_escapes: bool = False  # any letter may be spelled as an escape, and some files spell all so
+    quotes_by_place: bool = False  # a value keeps the translation's own style, as a block is indented for its place
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from omgim.formats.messages.keyed import Key, KeyedFile, Node
-from omgim.formats.messages.plurals import CATEGORIES, plural_categories
+from omgim.formats.messages.plurals import CATEGORIES, PluralForms, plural_categories
 from omgim.formats.registry import Format
 from omgim.text.normalize import has_letters
 
@@ -19,11 +19,21 @@ class Match(NamedTuple):
     target: Node | None
     parent: Node | None = None  # in the target
     after: Node | None = None  # the child of `parent` that a missing entry follows, unless it comes first
+    group: Key | None = None  # the outermost list or the plural that it is part of
+    plural_forms: tuple[str, ...] = ()  # the texts of that plural
     is_sure: bool = True  # not in lists of unequal length
+
+    @property
+    def is_misfit(self) -> bool:
+        """Such as a text on one side, and several on the other."""
+        kinds = {self.source.kind, self.target.kind} if self.target and not self.target.is_empty else set()
+        return len(kinds) > 1 and kinds != {"message", "setting"}
 
     @property
     def is_missing(self) -> bool:
         """An empty text stands for a missing one, unless the source's is only signs, such as a separator."""
+        if self.is_misfit:
+            return True
         if self.target is None or not self.target.is_empty:
             return self.target is None
         return any(has_letters(node.text) for _, node in self.source.messages())
@@ -36,43 +46,59 @@ class Matcher:
             target = target or source
             source = format.parser.parse(format.parser.template(source, *languages), source.name)
         self.source, self.target = source, target
-        self._source_lang, self._target_lang = languages
-        # `matches` finds these.
-        self.misfits: list[Match] = []  # a message on one side, and several on the other
-        self.uneven_lists: list[Key] = []
+        self._source_lang, self.target_lang = languages
         self._habit = _usual_forms(target.root) if target and not format.is_bilingual else set()
 
     def matches(self) -> Iterator[Match]:
-        """The messages that both have, and the outermost entries that the target lacks, in the source's order."""
+        """The values that both have, and the outermost entries that the target lacks, in the source's order."""
         return self._matches(Match((), self.source.root, self.target.root if self.target else None))
 
     def _matches(self, match: Match) -> Iterator[Match]:
         key, source, target = match[:3]
         if source.kind in ("note", "private"):
             return
-        if not target or match.is_missing:
+        if not target or target.is_empty or source.kind == target.kind == "message":
             yield match
-        elif target.kind == "message":
-            if single := _single_message(source):
-                yield match._replace(source=single)
-            elif any(source.messages()):
-                self.misfits.append(match)
-        elif source.kind != target.kind:
-            if any(source.messages()) and any(target.messages()) and not _is_plural_group(target):
-                self.misfits.append(match)
-        else:
-            if source.kind == "list" and len(source.children) != len(target.children):
-                self.uneven_lists.append(key)
-            is_sure = match.is_sure and key not in self.uneven_lists[-1:]
-            inherited, after = _inherited(target), None
-            for name, child in self.wanted(source, target.children).items():
-                own = target.children.get(name)
-                if own or name not in inherited:
-                    yield from self._matches(Match((*key, name), child, own, target, after, is_sure))
-                after = own or after
+        elif source.kind == target.kind != "setting":
+            inherited = _inherited(target)
+            for child in self._children(match, target):
+                if child.target or child.key[-1] not in inherited:
+                    yield from self._matches(child)
+        elif target.kind == "message" and (single := _single_message(source)):
+            yield match._replace(source=single)
+        elif source.kind == "message" and target.kind == "group" and _is_plural_group(target):
+            for name, form in target.children.items():  # the translator needed a plural where the source has none
+                yield from self._matches(Match((*key, name), source, form, target, plural_forms=(source.text,)))
+        elif target.kind != "note" and (match.group is not None or (any(source.messages()) and any(target.messages()))):
+            yield match  # outside a list, a setting is the translator's own affair
+
+    def leaves(self, match: Match) -> Iterator[Match]:
+        """The messages and settings within an entry that is missing, by their keys in the target."""
+        if match.source.kind in ("message", "setting"):
+            yield match
+        elif match.source.kind in ("group", "list"):
+            for child in self._children(match, None):
+                yield from self.leaves(child)
+
+    def _children(self, match: Match, target: Node | None) -> Iterator[Match]:
+        key, source, after = match.key, match.source, None
+        present = target.children if target else {}
+        group = key if match.group is None and source.kind == "list" else match.group
+        is_sure = match.is_sure and (source.kind != "list" or not target or len(source.children) == len(present))
+        plurals = {stem: forms for stem, forms in _families(source) if self._is_plural(source, stem, forms)}
+        for name, child in self.wanted(source, present).items():
+            own = present.get(name)
+            found = Match((*key, name), child, own, target, after, group, match.plural_forms, is_sure)
+            if plurals and (forms := plurals.get(stem := _split(name)[0])) and _split(name)[1] in CATEGORIES:
+                texts = tuple(message.text for form in forms.values() for _, message in form.messages())
+                found = found._replace(group=(*key, stem) if group is None else group, plural_forms=texts)
+            yield found
+            after = own or after
 
     def wanted(self, group: Node, present: Container[str] = ()) -> dict[str, Node]:
         """A group's children by their names in the target, with the plural forms of its language."""
+        if self.source.has_plural_suffixes and any(name.endswith("_plural") for name in group.children):
+            return self._numbered_forms(group, present)
         families = {stem: forms for stem, forms in _families(group) if self._is_plural(group, stem, forms)}
         if not families:
             return group.children
@@ -89,16 +115,17 @@ class Matcher:
                 wanted[name] = child
         return wanted
 
-    def wanted_messages(self, node: Node, key: Key) -> Iterator[tuple[Key, Node]]:
-        """Like `Node.messages`, by their keys in the target."""
-        if node.kind not in ("group", "list"):
-            yield from node.messages(key)
-            return
-        for name, child in self.wanted(node).items():
-            yield from self.wanted_messages(child, (*key, name))
-
-    def is_plural_message(self, node: Node) -> bool:
-        return any(not stem and self._is_plural(node, stem, forms) for stem, forms in _families(node))
+    def _numbered_forms(self, group: Node, present: Container[str]) -> dict[str, Node]:
+        """Before version 21, i18next has `item` and `item_plural` for two forms, and otherwise `item_0` and so on."""
+        forms, wanted = PluralForms.of_language(self.target_lang), {}
+        for name, child in group.children.items():
+            stem = name.removesuffix("_plural")
+            one, other = group.children.get(stem), group.children.get(f"{stem}_plural")
+            if not one or not other or forms.count == 2 or (stem in present and f"{stem}_0" not in present):
+                wanted[name] = child
+            elif child is other:
+                wanted |= {f"{stem}_{n}": one if forms.is_only_for_one(n) else other for n in range(forms.count)}
+        return wanted
 
     def _is_plural(self, group: Node, stem: str, forms: dict[str, Node]) -> bool:
         """`step_one`, `step_two` and `step_other` are not the forms of an English plural."""
@@ -107,7 +134,7 @@ class Matcher:
         return group.is_plural or (may_be and forms.keys() - {"zero"} == own - {"zero"})
 
     def _forms(self, group: Node, stem: str, forms: dict[str, Node], present: Container[str]) -> dict[str, Node]:
-        served = plural_categories(self._target_lang, stem.endswith("_ordinal_"))
+        served = plural_categories(self.target_lang, stem.endswith("_ordinal_"))
         extra = {form for form in forms if stem + form in present or (form == "zero" and not group.is_plural)}
         extra |= self._habit.intersection(forms) if stem + "other" not in present else set()
         other = forms["other"]
@@ -147,9 +174,10 @@ def _fields(node: Node) -> int:
 
 
 def _single_message(node: Node) -> Node | None:
-    """The message that stands for an entry whose translation is one plain text."""
+    """The message that stands for a plural, or for a message with notes, whose translation is one plain text."""
     messages = dict(node.messages())
-    return next(iter(messages.values())) if len(messages) == 1 else messages.get(("other",))
+    has_notes = len(messages) == 1 and any(child.kind == "note" for child in node.children.values())
+    return next(iter(messages.values())) if has_notes else messages.get(("other",))
 
 
 def _is_plural_group(node: Node) -> bool:

@@ -2,15 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
 import yaml
 
 from omgim.errors import InputError
+from omgim.formats.edits import Edit
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
-from omgim.formats.messages.keyed import KeyedFile, Kind, Node, NoMessagesError, flat_file
+from omgim.formats.messages.keyed import KeyedFile, Kind, Node, flat_file
+from omgim.formats.unit import NoMessagesError
 from omgim.text.locale_names import is_locale, locale_in_name
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -24,6 +27,7 @@ _FLOW_SIGNS = re.compile(r"[,\[\]{}]")
 
 def parse(text: str, name: str) -> KeyedFile:
     file = flat_file(text, name)
+    file.quotes_by_place = True
     try:
         top = _Reader(file).document()
     except yaml.MarkedYAMLError as error:
@@ -65,7 +69,10 @@ class _Reader:
         if isinstance(event, yaml.AliasEvent):
             if not (anchored := self._anchors.get(str(event.anchor))):
                 raise self._file.error(start, f"*{event.anchor} has no anchor. Add &{event.anchor} to what it repeats.")
-            return Node(name, "note", start, end, children=anchored.children)
+            kind: Kind = "message" if anchored.kind == "message" else "note"
+            alias = Node(name, kind, start, end, value=(start, end), text=anchored.text, anchor=anchored)
+            alias.children = anchored.children
+            return alias
         if depth > MAX_NESTING:
             raise nested_too_deeply(self._file.name)
         node = self._scalar(name, event) if isinstance(event, yaml.ScalarEvent) else self._nested(name, event, depth)
@@ -130,6 +137,31 @@ def _block(message: str, like: str) -> str | None:
     header, newline, indent = layout.groups()
     words = re.sub(r"\n+", r"\g<0>\n" if is_folded else r"\g<0>", message.rstrip("\n"))
     return newline.join([header, *(line and indent + line for line in words.split("\n"))])
+
+
+def further_edits(source: KeyedFile, target: KeyedFile, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """An alias would change with its anchor. So it is spelled out, unless the source repeats that group there too."""
+    changes, repeated = sorted(edit[:2] for edit in edits), {key for key, node in source.root.nodes() if node.anchor}
+
+    def is_changed(start: int, end: int) -> bool:
+        at = bisect_left(changes, (start, start))
+        return at < len(changes) and changes[at][1] <= end
+
+    for key, alias in target.root.nodes():
+        anchor, is_own = alias.anchor, alias.kind == "message" or key not in repeated
+        if anchor and is_own and is_changed(anchor.start, anchor.end) and not is_changed(*alias.value):
+            yield Edit(*alias.value, _spelled_out(anchor, target.text))
+
+
+def _spelled_out(node: Node, text: str) -> str:
+    if node.kind == "message":
+        return quote(node.text, '"')
+    if node.anchor or node.kind == "setting":
+        return text[slice(*node.value)]
+    children = list(node.children.values())
+    if children and not children[0].label[1]:
+        return f"[{', '.join(_spelled_out(child, text) for child in children)}]"
+    return f"{{{', '.join(f'{text[slice(*child.label)]}: {_spelled_out(child, text)}' for child in children)}}}"
 
 
 def in_flow_style(entry: str, is_item: bool) -> str | None:

@@ -6,10 +6,10 @@ from typing import Any
 
 from omgim.errors import InputError
 from omgim.formats.messages.json_messages import parse_json, quote
-from omgim.formats.messages.keyed import KeyedFile, Node
+from omgim.formats.messages.keyed import Key, KeyedFile, Node
 from omgim.text.language_tags import closeness, parse_tag
 
-__all__ = ["APPROVED_MARK", "DRAFT_MARK", "parse", "quote", "template"]
+__all__ = ["APPROVED_MARK", "DRAFT_MARK", "describe", "parse", "quote", "template"]
 
 DRAFT_MARK = '"needs_review"'
 APPROVED_MARK = '"translated"'
@@ -22,7 +22,13 @@ def parse(text: str, name: str) -> KeyedFile:
     if not strings or strings.kind != "group" or "sourceLanguage" not in file.root.children:
         raise InputError(f'{name}: lacks "sourceLanguage" or "strings", so it is no string catalog. Save it in Xcode.')
     _keep_only_values(file.root)
+    file.has_escapes = True
     return file
+
+
+def describe(catalog: KeyedFile, key: Key) -> tuple[str, Node]:
+    """The name of a message, and the entry that holds its comment."""
+    return key[1], catalog.root.children["strings"].children[key[1]]
 
 
 def _keep_only_values(node: Node) -> None:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from omgim.formats.pages.passages import Passage
 
+SYNTAX = "html"
 _INLINE = {
     *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img", "ins"),
     *("kbd", "mark", "math", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "svg", "time", "tt"),

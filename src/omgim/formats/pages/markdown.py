@@ -16,6 +16,7 @@ from omgim.formats.pages.passages import Passage
 from omgim.formats.pages.plain import Span, line_spans
 from omgim.text.normalize import has_letters
 
+SYNTAX = "markdown"
 # Lines that site generators read as instructions, though CommonMark takes them for prose. Some end with a title.
 _DIRECTIVE = regex.compile(
     "|".join(

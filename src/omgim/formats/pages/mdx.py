@@ -10,6 +10,7 @@ from markdown_it.rules_block import StateBlock
 from omgim.formats.pages import markdown
 from omgim.formats.pages.passages import Passage
 
+SYNTAX = "mdx"
 _LONGEST_JSX = 100_000
 _OPENS = regex.compile(r"\{|<(?:/?[A-Za-z][\w.:-]*(?=[\s/>])|/?>)")
 _IN_TAG = regex.compile(r""""[^"]*+"|'[^']*+'|[{>]""")

@@ -1,16 +1,18 @@
 """Pages of prose: the passages that are translated, and the blocks of whole lines in which they stand.
 
-A page format's parser has `passages(text, name)`.
+A page format's parser has `passages(text, name)`, and `SYNTAX`, which says how their words are drafted.
 """
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from omgim.formats.pages.plain import Span
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
-_BLANK_LINES = re.compile(r"(?:[ \t]*(?:\r\n?|\n))*")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
+_UNDERLINE = re.compile(r"(?:\r\n?|\n)[ \t>]*(?:=+|-+)[ \t]*(?![^\r\n])")
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Passage:
     kind: str = ""  # the tag that it would have in HTML
     references: Container[str] = ()  # the link labels that the page defines
     unplaced: str | None = None  # its text, if that could not be found in the page; its one line is then empty
+    is_rigid: bool = False  # something that must stay lies between its lines, such as a cue's times
 
     def words(self, text: str) -> str:
         return " ".join(text[start:end] for start, end in self.lines)
@@ -26,7 +29,7 @@ class Passage:
 
 @dataclass
 class Block:
-    """The lines of a paragraph, a heading or a table's row; or all that lies between two such, like code."""
+    """The lines of a paragraph, a heading or a table's row; or code, up to the next blank line outside a fence."""
 
     start: int
     end: int  # of its last line, before the line break
@@ -43,14 +46,24 @@ def blocks_of(text: str, passages: Iterable[Passage]) -> list[Block]:
             blocks += [*_between(text, done, start), Block(start, start)]
         if end > blocks[-1].end:
             blocks[-1].end = _end_of(_REST_OF_LINE, text, end)
+        if passage.kind in ("h1", "h2") and "#" not in text[blocks[-1].start : passage.lines[0][0]]:
+            blocks[-1].end = _end_of(_UNDERLINE, text, blocks[-1].end)
         blocks[-1].passages.append(passage)
-    return blocks + _between(text, blocks[-1].end if blocks else 0, len(text))
+    return [*blocks, *_between(text, blocks[-1].end if blocks else 0, len(text))]
 
 
-def _between(text: str, start: int, end: int) -> list[Block]:
-    if not (content := text[start:end].rstrip()):
-        return []
-    return [Block(_end_of(_BLANK_LINES, text, start), _end_of(_REST_OF_LINE, text, start + len(content)))]
+def _between(text: str, start: int, end: int) -> Iterator[Block]:
+    block, fence = None, ""
+    for line in () if text[start:end].isspace() else _LINE.finditer(text, start, end):
+        if line[0].strip():
+            block = Block(block.start if block else line.start(), line.start() + len(line[0].rstrip("\r\n")))
+            if mark := _FENCE.match(line[0]):
+                fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
+        elif block and not fence:
+            yield block
+            block = None
+    if block:
+        yield block
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:

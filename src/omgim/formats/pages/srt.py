@@ -9,6 +9,7 @@ from omgim.formats.pages.passages import Passage
 from omgim.formats.pages.plain import Span, is_finished, line_spans
 from omgim.text.normalize import has_letters
 
+SYNTAX = "srt"
 _MOST_LINES_JOINED = 6  # words that move further than this would be shown long before or after they are said
 _TIMES = re.compile(r"\d+:\d\d?(?::\d\d?)?(?:[,.:]\d+)?\s*-->\s*\d+:\d")
 OVERRIDE = re.compile(r"\{\\[^{}]*\}")
@@ -35,7 +36,7 @@ def join_sentences(text: str, lines: Iterable[SpokenLine]) -> list[Passage]:
         if not groups or not _continues(text, groups[-1], line):
             groups.append([])
         groups[-1].append(line)
-    return [Passage([line.span for line in group]) for group in groups]
+    return [Passage([line.span for line in group], is_rigid=group[0].cue != group[-1].cue) for group in groups]
 
 
 def _spoken_lines(text: str, name: str) -> Iterator[SpokenLine]:

@@ -8,6 +8,7 @@ from omgim.formats.pages.passages import Passage
 from omgim.formats.pages.plain import line_spans
 from omgim.formats.pages.srt import SpokenLine, join_sentences, spoken_line
 
+SYNTAX = "vtt"
 _SIGNATURE = re.compile(r"\s*WEBVTT(?!\S)")
 _VOICE = re.compile(r"<v[ .][^<>]*>\s*")
 

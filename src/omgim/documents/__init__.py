@@ -1,1 +1,0 @@
-"""Drafts for files and lines, spliced in by position."""

@@ -1,1 +1,0 @@
-"""Approving the drafts in a project's files."""

@@ -1,1 +1,0 @@
-"""Bringing the translation of a file up to date, and leaving alone what people wrote."""

@@ -1,0 +1,1 @@
+"""A draft for one text in its own syntax, from the memory and the model."""

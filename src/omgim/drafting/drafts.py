@@ -1,0 +1,66 @@
+"""What the memory or the model offers for one text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from omgim.formats.unit import Flag
+
+# A text of several parts has the first that any part has.
+Origin = Literal["withheld", "revised", "model", "memory", "kept"]
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    source: str
+    text: str
+    flags: tuple[str, ...] = ()
+    score: float | None = None
+    origin: Origin = "model"
+    alternatives: tuple[tuple[str, float], ...] = ()
+    quality: float | None = None
+    missing_words: tuple[str, ...] = ()
+    unknown_words: tuple[str, ...] = ()
+
+    @property
+    def is_written(self) -> bool:
+        """Whether it takes the place of its source."""
+        return self.origin not in ("kept", "withheld")
+
+    @property
+    def named_flags(self) -> tuple[Flag, ...]:
+        words = {"missing_words": self.missing_words, "unknown_words": self.unknown_words}
+        return tuple(Flag(flag, words.get(flag, ())) for flag in self.flags)
+
+    @staticmethod
+    def kept(source: str) -> "Draft":
+        """For code and other text that is not to be translated."""
+        return Draft(source, source, origin="kept")
+
+    @staticmethod
+    def joined(source: str, text: str, parts: Sequence["Draft"]) -> "Draft":
+        """One draft for a text that was translated in parts. It is as doubtful as its worst part."""
+        origins = {part.origin for part in parts}
+        return Draft(
+            source,
+            text,
+            flags=tuple(dict.fromkeys(flag for part in parts for flag in part.flags)),
+            score=min((part.score for part in parts if part.score is not None), default=None),
+            origin=next((origin for origin in get_args(Origin) if origin in origins), "kept"),
+            quality=min((part.quality for part in parts if part.quality is not None), default=None),
+            missing_words=tuple(dict.fromkeys(word for part in parts for word in part.missing_words)),
+            unknown_words=tuple(dict.fromkeys(word for part in parts for word in part.unknown_words)),
+        )
+
+    def vetted(self, min_quality: float) -> "Draft":
+        """For a whole entry, so that none is left half translated."""
+        return self.withheld() if self.quality is not None and self.quality < min_quality else self
+
+    def withheld(self) -> "Draft":
+        return replace(self, text=self.source, origin="withheld", alternatives=())
+
+    def saying(self, text: str) -> "Draft":
+        return replace(self, text=text)
+
+    def flagged(self, flag: str) -> "Draft":
+        return self if flag in self.flags else replace(self, flags=(*self.flags, flag))

@@ -1,0 +1,29 @@
+"""What a reviewer is told beside a draft, in a catalog's comment or on a terminal."""
+
+import re
+from collections.abc import Iterable
+
+from omgim.formats.unit import Flag, Unit
+
+_ORIGINS = {"memory": "from the translation memory", "revised": "revised from an earlier translation"}
+_MOST_NAMED = 8  # words in a note
+_QUALITY = re.compile(r"(?:^|; )quality ([01]\.\d+)")
+_FLAG = re.compile(r"(\w+)(?: \(([^()]*)\))?")
+
+
+def review_note(unit: Unit) -> str:
+    origin = _ORIGINS.get(unit.origin or "memory", "machine translation")
+    return "; ".join([f"omgim: {origin}", *remarks(unit.quality, unit.flags)])
+
+
+def remarks(quality: float | None, flags: Iterable[Flag]) -> list[str]:
+    named = ", ".join(f"{name} ({' '.join(words[:_MOST_NAMED])})" if words else name for name, words in flags)
+    found = [] if quality is None else [f"quality {quality:.2f}"]
+    return [*found, f"check: {named}"] if named else found
+
+
+def with_remarks(unit: Unit, note: str) -> Unit:
+    """For a draft that was stored before records held its quality and flags, or that has come without its record."""
+    quality, flags = _QUALITY.search(note), _FLAG.findall(note.partition("check: ")[2])
+    found = tuple(Flag(name, tuple(words.split())) for name, words in flags)
+    return unit._replace(quality=float(quality[1]) if quality else None, flags=found)

@@ -1,0 +1,178 @@
+"""A gettext catalog as units, by itself or beside its template."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
+
+from omgim.errors import InputError
+from omgim.formats.catalogs.notes import review_note, with_remarks
+from omgim.formats.catalogs.po import Catalog, Entry, parse
+from omgim.formats.catalogs.po_revisions import earlier_version, revision_notes
+from omgim.formats.catalogs.po_writer import approved_comments, draft_comments, msgstr_lines
+from omgim.formats.document import Document
+from omgim.formats.edits import LINE_END, Edit, apply_edits, line_end
+from omgim.formats.unit import CODE, Id, NoMessagesError, Resource, Syntax, Unit
+from omgim.text.code_samples import reads_as_sentence
+from omgim.text.format_strings import BRACE_FIELD, DIRECTIVE
+
+_PRINTF_FLAGS = {f"{language}-format" for language in ("c", "objc", "python", "php", "perl", "javascript", "ruby")}
+_SPHINX_REFERENCE = re.compile(r"^#:.*\.rst\b", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*#\.? +(?!omgim: )([^\r\n]+)", re.MULTILINE)
+_OWN_NOTE = re.compile(r"^# omgim: (?!was:|revision)([^\r\n]*)", re.MULTILINE)
+_OBSOLETE_ENTRY = re.compile(
+    r"^(?P<comments>(?:#(?!~(?!\|)).*\n)*+)"
+    r"(?P<entry>(?:#~ ?msgctxt.*\n(?:#~ ?\".*\n)*)?#~ ?msgid\b.*\n(?:#~ ?(?:\"|msgid_plural|msgstr).*(?:\n|\Z))+)",
+    re.MULTILINE,
+)
+_TRANSLATOR_COMMENT = re.compile(r"^#(?![.:,|~]).*\n", re.MULTILINE)
+
+
+class Bitext:
+    def __init__(
+        self, source: Document, target: Document | None, languages: tuple[str, str], known: Container[str] = ()
+    ) -> None:
+        self._template, self._text, self._language = source.text, (own := target or source).text, languages[1]
+        self._name, self._newline = own.name, line_end(own.text)
+        self._catalog = parse(own.text, own.name)
+        if not self._catalog.is_for(self._language):
+            raise NoMessagesError(
+                f"{own.name}: its Language header says {self._catalog.header['language']}, not {self._language}. "
+                "Use a model for that language, or correct the header."
+            )
+        self._present = _by_id(self._catalog, own.name)
+        self._wanted = (
+            self._present if source.text == own.text else _by_id(parse(source.text, source.name), source.name)
+        )
+        self.source = Resource(list(self._source_units()), has_source_ids=True)
+        self.target = Resource([self._target_unit(id, entry) for id, entry in self._present.items()])
+
+    def _source_units(self) -> Iterator[Unit]:
+        is_sphinx, before = _SPHINX_REFERENCE.search(self._template) is not None, ""
+        for id, entry in self._wanted.items():
+            syntax = _syntax(entry)
+            if is_sphinx and entry.plural is None:
+                # Sphinx unwraps paragraphs, so only literal blocks have line breaks. `::` announces one.
+                is_literal = "\n" in entry.singular or (before.endswith("::") and not reads_as_sentence(entry.singular))
+                syntax = CODE if is_literal else syntax._replace(kind="documentation")
+            before, own = entry.singular, self._present.get(id)
+            notes = _COMMENT.findall(self._template, entry.comments_start, entry.start)
+            notes += _COMMENT.findall(self._text, own.comments_start, own.start) if own and own is not entry else ()
+            revived = None if own else self._obsolete.get(id)
+            yield Unit(
+                id,
+                self._sources(entry),
+                previous=revived and self._as_unit(id, revived[0])._replace(state="draft"),
+                notes=tuple(dict.fromkeys(notes)),
+                name=entry.singular if entry.context is None else f"{entry.context}|{entry.singular}",
+                line=entry.line,
+                syntax=syntax,
+            )
+
+    def _target_unit(self, id: Id, entry: Entry) -> Unit:
+        span = entry.comments_start, entry.end
+        unit = self._as_unit(id, entry)._replace(name=entry.singular, target_line=entry.line, span=span, is_marked=True)
+        if unit.targets and "fuzzy" in entry.flags:
+            earlier, is_stale = earlier_version(self._text, entry)
+            note = _OWN_NOTE.search(self._text, *span)
+            unit = with_remarks(unit, note[1]) if note else unit
+            unit = unit._replace(
+                state="stale" if is_stale else "draft", previous=self._as_unit(id, earlier) if earlier else None
+            )
+        if unit.state != "stale" and entry.plural != self._wanted.get(id, entry).plural:
+            return unit._replace(state="stale", previous=unit.previous or unit)
+        return unit
+
+    def _as_unit(self, id: Id, entry: Entry) -> Unit:
+        sources = self._sources(entry)
+        return Unit(id, sources, (*entry.forms, *[""] * len(sources))[: len(sources)] if any(entry.forms) else ())
+
+    def _sources(self, entry: Entry) -> tuple[str, ...]:
+        """The message that each of the target language's forms is translated from."""
+        if entry.plural is None:
+            return (entry.singular,)
+        forms = self._catalog.plural_forms(self._language)
+        # Russian's first form also serves 21, so it can come from the singular only if that shows the number.
+        shows_number = forms.count > 1 and _fields(entry.singular) == _fields(entry.plural)
+        one, _ = forms.typical_indices()
+        return tuple(
+            entry.singular if forms.is_only_for_one(index) or (index == one and shows_number) else entry.plural
+            for index in range(forms.count)
+        )
+
+    @cached_property
+    def _obsolete(self) -> dict[Id, tuple[Entry, re.Match[str]]]:
+        found = {}
+        for block in _OBSOLETE_ENTRY.finditer(self._text) if "#~" in self._text else ():
+            for entry in parse(re.sub(r"(?m)^#~ ?", "", block["entry"]), self._name).entries:
+                found[_id(entry)] = entry, block
+        return found
+
+    def splice(self, units: Sequence[Unit], changed: Container[Id]) -> str:
+        """A template's new entries are added in its order."""
+        written = {unit.id: unit for unit in units if unit.id in changed}
+        edits, position, gap = [], self._catalog.header_end, 2 * self._newline
+        for id, wanted in self._wanted.items():
+            unit = written.get(id)
+            if own := self._present.get(id):
+                position = own.end
+                edits += [Edit(own.comments_start, own.end, self._entry(unit, wanted, own))] if unit else []
+            elif unit:
+                comments = self._template[wanted.comments_start : wanted.start]
+                if revived := self._obsolete.get(id):  # gettext would refuse the two side by side
+                    edits.append(Edit(*revived[1].span(), ""))
+                    comments = "".join(_TRANSLATOR_COMMENT.findall(revived[1]["comments"])) + comments
+                entry = LINE_END.sub(self._newline, self._new_entry(unit, wanted, comments))
+                edits.append(Edit(position, position, gap + entry if position else entry + gap))
+        return apply_edits(self._text, edits)
+
+    def _new_entry(self, unit: Unit, wanted: Entry, comments: str) -> str:
+        comments, ids = approved_comments(comments), self._template[wanted.start : wanted.forms_start]
+        if unit.state == "draft":
+            comments = draft_comments(comments, [review_note(unit)], ["fuzzy"], "\n")
+        forms = unit.targets or [""] * len(unit.sources)
+        return comments + ids + "\n".join(msgstr_lines(wanted, forms))
+
+    def _entry(self, unit: Unit, wanted: Entry, own: Entry) -> str:
+        comments, ids = self._text[own.comments_start : own.start], self._text[own.start : own.forms_start]
+        if unit.state == "draft":
+            earlier = earlier_version(self._text, own)[0] if any(own.forms) else None
+            earlier = earlier or (own if own.plural != wanted.plural and any(own.forms) else None)
+            notes = [review_note(unit), *(revision_notes(earlier, wanted, unit.targets) if earlier else ())]
+            flags = [flag for flag in dict.fromkeys(("fuzzy", *wanted.flags)) if flag and flag not in own.flags]
+            comments = draft_comments(comments, notes, flags, self._newline)
+        else:
+            comments = approved_comments(comments)
+        if own.plural != wanted.plural:
+            ids = LINE_END.sub(self._newline, self._template[wanted.start : wanted.forms_start])
+        elif unit.targets == own.forms:
+            return comments + self._text[own.start : own.end]
+        return comments + ids + self._newline.join(msgstr_lines(wanted, unit.targets or [""] * len(unit.sources)))
+
+
+def _id(entry: Entry) -> Id:
+    return (entry.singular,) if entry.context is None else (entry.context, entry.singular)
+
+
+def _by_id(catalog: Catalog, name: str) -> dict[Id, Entry]:
+    entries: dict[Id, Entry] = {}
+    for entry in catalog.entries:
+        if (first := entries.setdefault(_id(entry), entry)) is not entry:
+            raise InputError(
+                f"{name}, line {entry.line}: duplicate message, first on line {first.line}. "
+                "Remove one of the two, as `msguniq` does."
+            )
+    return entries
+
+
+def _syntax(entry: Entry) -> Syntax:
+    is_printf = not _PRINTF_FLAGS.isdisjoint(entry.flags)
+    return Syntax(
+        "message",
+        printf="ordered" if "python-format" in entry.flags else "numbered" if is_printf else "",
+        has_brace_fields="python-brace-format" in entry.flags,
+        plural_forms=() if entry.plural is None else (entry.singular, entry.plural),
+    )
+
+
+def _fields(message: str) -> list[str]:
+    return DIRECTIVE.findall(message) + BRACE_FIELD.findall(message)

@@ -1,0 +1,1 @@
+"""The jobs on a project's files: translating, updating, checking and approving."""

@@ -1,0 +1,93 @@
+"""Approving a unit, and taking that back. Each is judged for that unit alone, whatever else has changed in its file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from omgim.errors import InputError
+from omgim.formats.unit import Unit
+from omgim.project.corrections import check_correction
+from omgim.project.files import Files
+from omgim.project.saving import ChangedOnDiskError, revised, save
+from omgim.text.format_strings import with_outer_newlines
+from omgim.text.wording import wording
+from omgim.units.opening import TranslatedFile
+from omgim.units.store import locked
+
+
+@dataclass(frozen=True)
+class Approval:
+    before: Unit
+    after: Unit
+    entry_before: str  # as it was written in the file, with its marks
+    entry_after: str
+
+
+def approve(
+    files: Files, file: TranslatedFile, shown: Unit, texts: Sequence[str], patterns: Sequence[str] = ()
+) -> tuple[TranslatedFile, Approval]:
+    """`shown` is the unit as the reviewer saw it. Returns the file as it is now."""
+    targets = _checked(shown, texts, patterns)
+    with locked(file.store.root):
+        file = files.reopen(file) if file.changed_path() else file
+        before = _find(file, shown)
+        approved = before._replace(targets=targets, state="approved", previous=None, origin="", quality=None, flags=())
+        units = [approved if unit is before else unit for unit in file.units]
+        in_place = sorted((unit for unit in units if unit.span), key=lambda unit: unit.span or ())
+        revision = revised(file, units, {before.id}, file.bitext.splice(in_place, {before.id}))
+        after = _read_back(revision.result, approved, len(units))
+        saved = save(revision)
+    return saved, Approval(before, after, _entry(file, before), _entry(saved, after))
+
+
+def undo(files: Files, file: TranslatedFile, approval: Approval) -> TranslatedFile:
+    """The unit's entry gets its bytes back, and the record forgets the approved text."""
+    with locked(file.store.root):
+        file = files.reopen(file) if file.changed_path() else file
+        after = _find(file, approval.after)
+        assert file.target and after.span
+        if _entry(file, after) != approval.entry_after:
+            raise ChangedOnDiskError(f"{file.path}: {after.label} has changed since it was approved, so it stays.")
+        text = file.target.text[: after.span[0]] + approval.entry_before + file.target.text[after.span[1] :]
+        units = [approval.before if unit is after else unit for unit in file.units]
+        return save(revised(replace(file, record=file.record.without(after), units=units), units, {after.id}, text))
+
+
+def _checked(unit: Unit, texts: Sequence[str], patterns: Sequence[str]) -> tuple[str, ...]:
+    if len(texts) != len(unit.targets):
+        raise InputError(f"This draft has {len(unit.targets)} texts, not {len(texts)}. Send one for each.")
+    checked = []
+    for at, (text, draft) in enumerate(zip(texts, unit.targets, strict=True)):
+        source = unit.sources[at] if len(unit.sources) == len(texts) else draft
+        text = text.strip() if unit.syntax.passages else with_outer_newlines(text.replace("\r\n", "\n"), source)
+        text = text.replace("\n", "\r\n") if "\r\n" in draft else text  # a browser's text field knows only line feeds
+        plural = "".join(unit.syntax.plural_forms[-1:])
+        check_correction(text, source, draft, patterns, bool(unit.syntax.printf), plural)
+        checked.append(text)
+    return tuple(checked)
+
+
+def _find(file: TranslatedFile, shown: Unit) -> Unit:
+    found = next((unit for unit in file.units if unit[:4] == shown[:4] and unit.span), None)
+    if not found:
+        raise ChangedOnDiskError(
+            f"{file.path}: {shown.label} has changed on disk, so nothing was written. Reload to go on."
+        )
+    return found
+
+
+def _read_back(file: TranslatedFile, approved: Unit, count: int) -> Unit:
+    # A note's id is made of its own words.
+    same = (
+        unit for unit in file.units if unit.sources == approved.sources and (unit.id == approved.id or not unit.sources)
+    )
+    found = next((unit for unit in same if wording(unit.targets) == wording(approved.targets)), None)
+    if not found or len(file.units) != count:
+        raise InputError(
+            "It changes the page's structure. Start it with no mark of a list or a heading, and add no empty line."
+        )
+    return found
+
+
+def _entry(file: TranslatedFile, unit: Unit) -> str:
+    assert file.target and unit.span
+    return file.target.text[slice(*unit.span)]

@@ -1,0 +1,95 @@
+"""Opening the files of a job: a source and its translation, or a folder of each."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from omgim.corpus.counterparts import Counterparts
+from omgim.corpus.projects import check_direction
+from omgim.errors import InputError
+from omgim.formats.document import document_format
+from omgim.formats.options import ReadOptions
+from omgim.formats.unit import NoMessagesError
+from omgim.project.naming import check_catalog_language, check_output_language, with_target_name
+from omgim.project.planning import Job, plan_updates
+from omgim.units.opening import Ignores, Opener, TranslatedFile
+from omgim.units.pairs import Pair, approved_pairs, remembered_pairs, with_branches
+from omgim.units.store import Stored
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Files:
+    """What `--input` and `--output` name, in one language."""
+
+    source: Path
+    output: Path
+    options: ReadOptions
+    ignores: Ignores = lambda path, unit: False
+
+    def open(self) -> list[TranslatedFile]:
+        """Every file is read before any is written, so bad input leaves all as it was."""
+        jobs, opener, files, reasons = plan_updates(self.source, self.output), self._opener(), [], []
+        if self.source.is_dir():
+            check_output_language(self.source, self.output, self.options.languages)
+        for job in jobs:
+            try:
+                files.append(self._open(job, opener))
+            except NoMessagesError as error:
+                reasons.append(error)
+        if not files:
+            raise reasons[0]
+        for reason in reasons:
+            log.info(f"passed over {reason}")
+        return files
+
+    def reopen(self, file: TranslatedFile) -> TranslatedFile:
+        return self._opener().open(file.source_path, file.path)
+
+    def _opener(self) -> Opener:
+        return Opener(self.output, self.options, self.ignores)
+
+    def _open(self, job: Job, opener: Opener) -> TranslatedFile:
+        assert job.output
+        format, languages = document_format(job.source), self.options.languages
+        if job.source.resolve() == job.output.resolve():
+            if format.is_catalog:
+                check_catalog_language(job.source, languages[1])
+        elif not self.source.is_dir():
+            check_output_language(job.source, job.output, languages)
+        else:
+            job = with_target_name(job, languages)
+        assert job.output
+        if document_format(job.output).module != format.module or job.output.exists() != job.output.is_file():
+            raise InputError(f"{job.output}: not a {format.name} file, as {job.source} is. Check --output.")
+        file = opener.open(job.source, job.output)
+        check_messages(file)
+        sample = [(*unit.sources[:1], *unit.targets[:1]) for unit in file.units[:1000] if unit.sources and unit.targets]
+        check_direction(
+            [pair for pair in sample if pair[0] != pair[1]], Counterparts(job.source, job.output), languages
+        )
+        return file
+
+    def orphans(self, files: Sequence[TranslatedFile]) -> list[Stored]:
+        """In a folder, the records of the translations whose source has gone."""
+        stores = {file.store for file in files} if self.source.is_dir() else ()
+        found = (stored for store in stores for stored in store.orphans if not stored.source.exists())
+        return [stored for stored in found if stored.translation.is_relative_to(self.output.resolve())]
+
+
+def check_messages(file: TranslatedFile) -> None:
+    if file.source.format.is_keyed and not file.target and all(unit.syntax.kind == "code" for unit in file.units):
+        raise NoMessagesError(f"{file.source.name}: holds no messages. Check the path after --input.")
+
+
+def peoples_pairs(files: Sequence[TranslatedFile], orphans: Sequence[Stored] = ()) -> Iterator[Pair]:
+    """For the memory: those in the files, and then those that only the records still hold."""
+    for file in files:
+        yield from with_branches(pair[:2] for pair in approved_pairs(file.units, Counter()))
+    for stored in orphans:
+        yield from with_branches(pair[:2] for pair in approved_pairs(stored.record.current, Counter()))
+    for file in files:
+        yield from with_branches(remembered_pairs(file.record.after(file.units, file.bitext.source)))

@@ -1,0 +1,92 @@
+"""Which file is the translation of which."""
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from omgim.errors import InputError
+from omgim.formats.document import document_format
+from omgim.formats.registry import DOCUMENT_FORMATS
+from omgim.storage.files import check_output
+from omgim.storage.ownership import Permit
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Path
+    output: Path | None  # with none, the translation is only returned
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the user named the source as the output. A link to it is no such naming."""
+        names = {(os.path.abspath(path), os.path.realpath(path)) for path in (self.source, self.output) if path}  # noqa: PTH100
+        return self.output is not None and len(names) == 1
+
+
+def plan_jobs(source: Path, output: Path | None) -> tuple[list[Job], list[InputError]]:
+    """The files to translate, and why some folders could not be looked into."""
+    if source.is_dir():
+        return _folder_jobs(source, output)
+    if source.is_file():
+        document_format(source)
+        return [Job(source, output / source.name if output and output.is_dir() else output)], []
+    if source.exists():
+        raise InputError(f"{source}: not an ordinary file. Give a pipe's text on standard input instead.")
+    raise InputError(f"{source}: no such file or folder. Check the path after --input.")
+
+
+def _folder_jobs(source: Path, output: Path | None) -> tuple[list[Job], list[InputError]]:
+    if output is None:
+        raise InputError(f"{source} is a folder. Name a folder for the translations with --output.")
+    jobs = []
+    errors: list[OSError] = []
+    for folder, subfolders, names in os.walk(source, onerror=errors.append):
+        # The output may lie inside the input, and an earlier run's translations are not to be translated again.
+        subfolders[:] = sorted(s for s in subfolders if s[0] != "." and Path(folder, s).resolve() != output.resolve())
+        for link in filter(os.path.islink, (Path(folder, name) for name in subfolders)):
+            log.warning(f"passed over {link}, which is a link to a folder. To translate that, give it as --input.")
+        for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+            if path.suffix.lower() in DOCUMENT_FORMATS and (not os.access(path, os.F_OK) or path.is_file()):
+                jobs.append(Job(path, output / path.relative_to(source)))
+    unreadable = [explained(error, source) for error in errors]
+    if unreadable and not jobs:
+        raise unreadable[0]
+    if not jobs:
+        raise InputError(f"{source}: holds no documents. Their names must end in {', '.join(DOCUMENT_FORMATS)}.")
+    return jobs, unreadable
+
+
+def plan_updates(source: Path, output: Path | None) -> list[Job]:
+    """Refuses what can be refused before a model is loaded."""
+    if output is None:
+        raise InputError("--update and --check need the translation's file or folder. Name it with --output.")
+    jobs, (found, unreadable) = [], plan_jobs(source, output)
+    if unreadable:
+        raise unreadable[0]
+    for job in found:
+        assert job.output
+        if job.source.resolve() == job.output.resolve() and not document_format(job.source).is_bilingual:
+            continue
+        is_template = job.output.suffix == ".pot" and output != job.output
+        jobs.append(replace(job, output=job.output.with_suffix(".po")) if is_template else job)
+    if not jobs:
+        raise InputError(
+            f"{source}: --input and --output are the same, which suits only gettext, XLIFF and .xcstrings files. "
+            "Give --input the source and --output its translation, as in en.json and ko.json."
+        )
+    # --update names the translations, but one of them may be another one's source.
+    permit = Permit("", inputs=[job.source for job in jobs], overwrite=True)
+    for job in jobs:
+        if job.output and job.source.resolve() != job.output.resolve():
+            check_output(job.output, permit)
+    return jobs
+
+
+def explained(error: Exception, source: Path) -> InputError:
+    if isinstance(error, OSError):
+        return InputError(f"{error.filename or source}: {error.strerror}. Check the path and its permissions.")
+    assert isinstance(error, InputError)
+    return error

@@ -1,0 +1,41 @@
+"""Whether a translation shows a source's numbers and placeholders. One that was made for another seldom does."""
+
+import re
+from collections.abc import Sequence
+
+import regex
+
+from omgim.text.dialects import pattern_for
+
+_HINT = re.compile(r"[\d%{$@:`]")
+_FIELD = regex.compile(rf"%%|({pattern_for('field')})", regex.ASCII | regex.DOTALL)
+_UNSEEN = re.compile(r"\]\([^()]*\)|<[^<>]*>|\w+://\S+|&#?\w+;|\{[^{}]*\}")  # where digits are not the text's own
+_CODE = re.compile(r"`([^`]+)`")
+_NUMBER = re.compile(r"\d{1,3}(?:[,.\s'’]\d{3})+(?!\d)|\d+")
+_NUMBERING = re.compile(r"^%\d+\$")
+_DATE_FIELD = re.compile(r"%-?[YyBbHIMjA]\b")  # each language picks its own
+_HIGHEST_SPELLED = 12  # a language may write a number up to here as a word, or a month's name as a number
+
+
+def agrees(sources: Sequence[str], targets: Sequence[str]) -> bool:
+    """With several texts on a side, such as a plural's forms, any of them may show a number or a placeholder."""
+    source, target = " ".join(sources), " ".join(targets)
+    if source == target or not (_HINT.search(source) or _HINT.search(target)):
+        return True
+    if any(code not in target for code in _CODE.findall(source)):
+        return False
+    is_loose = _DATE_FIELD.search(source) or ", plural," in source or ", select" in source
+    if not is_loose and _fields(source) != _fields(target):
+        return False
+    wanted, shown = _numbers(source), _numbers(target)
+    lost, added = wanted - shown, shown - wanted
+    return not (lost and added) and max(lost, default=0) <= 2 and max(added, default=0) <= _HIGHEST_SPELLED
+
+
+def _fields(text: str) -> set[str]:
+    return {_NUMBERING.sub("%", found[1]).replace(" ", "") for found in _FIELD.finditer(text) if found[1]}
+
+
+def _numbers(text: str) -> set[int]:
+    numbers = _NUMBER.findall(_UNSEEN.sub(" ", _FIELD.sub(" ", text)))
+    return {int(re.sub(r"\D", "", number)[:30]) for number in numbers}

@@ -1,0 +1,26 @@
+"""What is left of a text when a formatter has had its way with it."""
+
+import hashlib
+import html
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# Formatters choose between these marks of emphasis and between these quotes, and add or drop backslashes.
+_RESPELLED = re.compile(r"[_'\\]| ?/>|(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])")
+_SPELLING = {"_": "*", "'": '"', "/>": ">", " />": ">"}
+
+
+def wording(texts: Sequence[str]) -> str:
+    """Equal for texts that differ only in their wrapping, their escapes or the spelling of their markup."""
+    return "\n".join([_wording(text) for text in texts])
+
+
+def _wording(text: str) -> str:
+    words = " ".join(unicodedata.normalize("NFC", html.unescape(text)).split())
+    return _RESPELLED.sub(lambda sign: _SPELLING.get(sign[0], ""), words)
+
+
+def digest(text: str) -> str:
+    """A short name for a text, whatever its white space. Stored files hold such names, so this never changes."""
+    return hashlib.blake2b(" ".join(text.split()).encode("utf-8", "surrogatepass"), digest_size=4).hexdigest()

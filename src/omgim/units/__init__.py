@@ -1,0 +1,1 @@
+"""What state each text of a translated file is in, and the record from which that follows."""

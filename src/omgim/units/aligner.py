@@ -1,0 +1,126 @@
+"""Which block of a translated page answers which block of its source, when either may have more."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice, pairwise
+from math import log
+
+from omgim.formats.unit import Unit
+from omgim.text.sentences import sentence_ranges, weight
+
+_LITERAL = re.compile(r"`[^`]+`|(?<![\w.])\d+(?:\.\d+)*", re.ASCII)
+_UNSEEN = re.compile(r"\]\([^()]*\)|<[^<>]*>")
+_WORD = re.compile(r"\w{2,}", re.ASCII)
+_LEEWAY = 40  # blocks by which one side may run ahead, beyond the difference in their number
+_ALLOWANCE = 25  # characters, so that the lengths of short texts say little
+_LARGEST_SKEW = 0.4  # of the lengths, as a logarithm
+_SAMPLE = 200  # pairs that tell how long a translator's texts are
+
+
+@dataclass(frozen=True)
+class Features:
+    """What a block has in common with its translation."""
+
+    shape: tuple[str, ...]  # none for a block without prose
+    literals: frozenset[str]
+    words: frozenset[str]  # in Latin letters
+    weight: int
+    sentences: int
+
+    @staticmethod
+    def of(unit: Unit) -> "Features":
+        written = " ".join(unit.targets or unit.sources)
+        if not unit.syntax.passages:
+            return Features((), frozenset(), frozenset(written.split()), 0, 0)
+        seen = _UNSEEN.sub("", written)
+        literals, words = frozenset(_LITERAL.findall(seen)), frozenset(_WORD.findall(written.lower()))
+        return Features(unit.syntax.shape, literals, words, weight(seen), len(sentence_ranges(written)))
+
+
+class BlockAligner:
+    def __init__(
+        self,
+        sources: Sequence[Unit],
+        targets: Sequence[Unit],
+        known: Mapping[int, int],
+        weigh: Callable[[int, int, float], float],
+    ) -> None:
+        """`known` holds the places that are certain, in order. `weigh` corrects a pair's score by other evidence."""
+        self._source = cache(lambda i: Features.of(sources[i]))
+        self._target = cache(lambda j: Features.of(targets[j]))
+        self._weigh, self._ratio, self._places = weigh, 1.0, dict(known)
+        gaps = list(pairwise([(-1, -1), *known.items(), (len(sources), len(targets))]))
+        for _ in range(1 if len(known) > _SAMPLE else 2):  # a first round tells how long this translator's texts are
+            sample = (
+                (self._source(i).weight, self._target(j).weight) for i, j in islice(self._places.items(), _SAMPLE)
+            )
+            ratios = sorted(own / original for original, own in sample if original)
+            self._ratio = ratios[len(ratios) // 2] or 1.0 if ratios else 1.0
+            self._places = dict(known)
+            for (i1, j1), (i2, j2) in gaps:
+                self._places |= best_path(range(i1 + 1, i2), range(j1 + 1, j2), self._score)
+        self._edges = {-1: -1, len(sources): len(targets)} | self._places
+        self.places = {i: j for i, j in sorted(self._places.items()) if i in known or self._is_likely(i, j)}
+
+    def is_merged(self, i: int, j: int, other: int) -> bool:
+        """Whether a block of the translation is as long as its source and that one's neighbour together."""
+        source, target, neighbour = self._source(i), self._target(j), self._source(other)
+        both = replace(source, weight=source.weight + neighbour.weight)
+        is_alike = source.shape == neighbour.shape and neighbour.literals <= target.literals
+        return is_alike and self._skew(both, target) < _LARGEST_SKEW / 2 < self._skew(source, target)
+
+    def is_sure(self, i: int, j: int) -> bool:
+        """Whether the two say the same. A page that lags has blocks in the right place with an older text."""
+        source, target = self._source(i), self._target(j)
+        if source.literals != target.literals or abs(source.sentences - target.sentences) > 1:
+            return False
+        skew = self._skew(source, target)
+        if skew > _LARGEST_SKEW or (source.sentences != target.sentences and skew > _LARGEST_SKEW / 2):
+            return False
+        return self._neighbours(i, j) >= (1 if source.literals else 2)
+
+    def _is_likely(self, i: int, j: int) -> bool:
+        return self._neighbours(i, j) == 2 or self._score(i, j) > 1
+
+    def _neighbours(self, i: int, j: int) -> int:
+        return sum(self._edges.get(i + step) == j + step for step in (-1, 1))
+
+    def _skew(self, source: Features, target: Features) -> float:
+        return abs(log((target.weight / self._ratio + _ALLOWANCE) / (source.weight + _ALLOWANCE)))
+
+    def _score(self, i: int, j: int) -> float:
+        return self._weigh(i, j, self._likeness(self._source(i), self._target(j)))
+
+    def _likeness(self, source: Features, target: Features) -> float:
+        if source.shape != target.shape:
+            return 0
+        shared = len(source.words & target.words)
+        if not source.shape:
+            return 0.2 + 4 * shared / max(len(source.words | target.words), 1)
+        evidence = min(shared, 6) / 2 + min(len(source.literals & target.literals), 2)
+        return max(0.2, 2 + evidence - min(len(source.literals ^ target.literals), 3) - 4 * self._skew(source, target))
+
+
+def best_path(left: range, right: range, score: Callable[[int, int], float]) -> dict[int, int]:
+    """The pairs, in order on both sides, whose scores add up highest. Those that score 0 are never paired."""
+    reach = _LEEWAY + min(abs(len(left) - len(right)), 10 * _LEEWAY)
+    totals: dict[tuple[int, int], float] = {}
+
+    def options(i: int, j: int) -> tuple[float, float, float]:
+        gain = score(left[i], right[j])
+        return gain and gain + totals.get((i + 1, j + 1), 0), totals.get((i + 1, j), 0), totals.get((i, j + 1), 0)
+
+    for i in reversed(range(len(left))):
+        middle = i * len(right) // len(left)
+        for j in reversed(range(max(0, middle - reach), min(len(right), middle + reach))):
+            totals[i, j] = max(options(i, j))
+    path, i, j = {}, 0, 0
+    while i < len(left) and j < len(right):
+        paired, without_left, without_right = options(i, j)
+        if paired and paired >= max(without_left, without_right):
+            path[left[i]], i, j = right[j], i + 1, j + 1
+        else:
+            i, j = (i + 1, j) if without_left >= without_right else (i, j + 1)
+    return path

@@ -1,0 +1,74 @@
+"""The record of a translation that has none yet, worked out from git: which source each text was written for."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from omgim.errors import InputError
+from omgim.formats.document import Document
+from omgim.formats.unit import Unit
+from omgim.units.reconcile import reconcile
+from omgim.units.record import Record
+
+_MOST_RECENT = 30  # versions of the source that are all read; of the older ones, ever fewer are
+
+
+def record_from_history(source: Document, target: Document, languages: tuple[str, str]) -> Record:
+    """Its entries are all past ones, so a text that it lacks is judged as at first sight."""
+    record = Record()
+    for original, translated in _versions(source, target):
+        try:
+            bitext = source.format.reader(original, translated, languages, record)
+        except InputError:  # it was broken at the time
+            continue
+        found = (unit for unit in reconcile(bitext.source, bitext.target, record) if unit.state == "approved")
+        record = replace(record, past=[*record.past, *(unit for unit in found if not _is_known(unit, record))])
+        record = replace(record, order=[unit.id[0] for unit in bitext.source.units] if bitext.source.is_page else ())
+    return record
+
+
+def _is_known(unit: Unit, record: Record) -> bool:
+    return any(entry[:3] == unit[:3] for entry in record.earlier_at(unit.id))
+
+
+def _versions(source: Document, target: Document) -> Iterator[tuple[Document, Document]]:
+    """Oldest first: the two files as they were just before each change of the source, if the translation was new."""
+    paths = [Path(document.name).resolve() for document in (source, target)]
+    top = next((folder for folder in paths[1].parents if (folder / ".git").exists()), None)
+    if not top or not paths[0].is_relative_to(top) or not shutil.which("git"):
+        return
+    names = [path.relative_to(top).as_posix() for path in paths]
+    commits = _git(top, ["rev-list", "--topo-order", "--reverse", "HEAD", "--", *names]).decode().split()
+    asked = "".join(f"{commit}:{name}\n" for commit in commits for name in names)
+    found = _git(top, ["cat-file", "--batch-check=%(objectname)"], asked).decode(errors="replace").split("\n")
+    blobs = [pair for pair in zip(found[::2], found[1::2], strict=False) if " " not in "".join(pair)]
+    lasts = [pair for pair, following in zip(blobs, [*blobs[1:], ("",)], strict=False) if pair[0] != following[0]]
+    firsts: dict[str, str] = {}
+    for original, own in lasts:
+        firsts.setdefault(own, original)
+    for own, original in _thinned(list(firsts.items())):
+        earlier = _as_of(source, _git(top, ["cat-file", "blob", original]))
+        if earlier.text.split() != source.text.split():
+            yield earlier, _as_of(target, _git(top, ["cat-file", "blob", own]))
+
+
+def _thinned(versions: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Leaving one out can only miss a stale text. It never makes one of a current text."""
+    ages = [age for age in range(len(versions)) if age < _MOST_RECENT or age % (age // _MOST_RECENT * 4) == 0]
+    return [versions[-1 - age] for age in reversed(ages)]
+
+
+def _as_of(document: Document, content: bytes) -> Document:
+    return replace(document, text=content.removeprefix(document.bom).decode(document.encoding, "replace"))
+
+
+def _git(folder: Path, arguments: list[str], asked: str = "") -> bytes:
+    """Nothing where git has no answer, as in a repository without commits."""
+    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    # A partial clone must not go to the network for what it lacks.
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_LITERAL_PATHSPECS": "1"}
+    command = ["git", "-C", str(folder), *arguments]
+    return subprocess.run(command, input=os.fsencode(asked), capture_output=True, env=environment).stdout

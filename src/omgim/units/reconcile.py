@@ -1,0 +1,193 @@
+"""The state of every text in a translated file. It reads no file and asks no model, and every job goes by it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from omgim.formats.unit import CORRECTED, UNALIGNED, UNCONFIRMED, Id, Resource, Unit
+from omgim.text.agreement import agrees
+from omgim.text.sequences import similarity
+from omgim.text.wording import wording
+from omgim.units.blocks import block_places
+from omgim.units.keys import key_places
+from omgim.units.place import Place, same_source
+from omgim.units.record import Record, grouped
+
+_MOST_TWINS = 50  # keys with the same source that are compared
+
+
+def reconcile(source: Resource, target: Resource, record: Record) -> list[Unit]:
+    """The units in the order that the translation should have them.
+
+    One that is due has the translation to start from as its `previous`. If that was made for this very source, as
+    when a key was renamed, it only has to be moved. One that is obsolete has there what its text used to be.
+    """
+    places = list((block_places if source.is_page else key_places)(source, target, record))
+    units = [_judged(place, source, record) for place in places]
+    if any(unit.is_due or UNCONFIRMED in unit.flags for unit in units):
+        units = _with_moves(units, places, source, record)
+    return units
+
+
+def _judged(place: Place, source: Resource, record: Record) -> Unit:
+    wanted, own, seen, latest = place
+    if not wanted:
+        assert own
+        return _without_source(own, seen, source.is_page)
+    if own:
+        wanted = wanted._replace(
+            targets=own.targets, target_line=own.target_line, span=own.span, is_marked=own.is_marked
+        )
+    if not own or not own.targets:
+        is_omitted = any(entry.state == "ignored" and same_source(entry, wanted) for entry in latest)
+        return wanted._replace(state="ignored", origin="kept") if is_omitted else wanted._replace(state="missing")
+    if own.state == "stale" or (own.sources and not same_source(own, wanted)):  # the file itself says so
+        if seen and seen.origin and own.state != "approved":
+            return wanted._replace(state="stale", previous=own.previous or seen.previous, origin=seen.origin)
+        return wanted._replace(state="stale", previous=own.previous or own)
+    if wanted.syntax.kind == "code" and own.targets == wanted.sources and not (seen and seen.state == "stale"):
+        return wanted
+    if seen and not seen.sources:  # its key had no source when it was written
+        return _unconfirmed(wanted)
+    if seen and same_source(seen, wanted):
+        return _as_recorded(wanted, own, seen)
+    is_source_known = any(same_source(entry, wanted) for entry in latest)
+    if seen and not (own.is_marked and is_source_known):  # a translator's tool may approve an earlier wording
+        was_draft = seen.origin and (own.state == "draft" or not own.is_marked)
+        previous = seen.previous if was_draft or seen.state == "stale" else _as_persons(seen, own)
+        return wanted._replace(state="stale", previous=previous, origin=seen.origin if was_draft else "")
+    if own.state == "draft":
+        return wanted._replace(state="draft", previous=own.previous, quality=own.quality, flags=own.flags)
+    if source.has_source_ids or _is_trusted(wanted, own, latest, is_source_known, record):
+        return wanted._replace(flags=(UNALIGNED,)) if UNALIGNED in own.flags else wanted
+    return _unconfirmed(wanted)
+
+
+def _as_recorded(wanted: Unit, own: Unit, seen: Unit) -> Unit:
+    """A file's own mark outranks the record, but it knows nothing of a source that has changed."""
+    if seen.state in ("stale", "missing"):
+        return wanted._replace(state=seen.state, previous=seen.previous, origin=seen.origin)
+    if own.is_marked and own.state != seen.state and UNCONFIRMED not in seen.flags:
+        return wanted._replace(state=own.state, previous=own.previous)
+    if seen.state == "approved":
+        return wanted._replace(flags=(UNALIGNED,)) if UNALIGNED in seen.flags else wanted
+    flags = tuple(flag for flag in seen.flags if flag != CORRECTED)
+    return wanted._replace(state="draft", previous=seen.previous, origin=seen.origin, quality=seen.quality, flags=flags)
+
+
+def _as_persons(seen: Unit, own: Unit) -> Unit:
+    return Unit(seen.id, seen.sources, own.targets) if seen.origin else seen._replace(targets=own.targets)
+
+
+def _is_trusted(wanted: Unit, own: Unit, latest: Sequence[Unit], is_source_known: bool, record: Record) -> bool:
+    """Whether a text that no record has seen can be taken for a person's translation of this source."""
+    sources = (*wanted.sources, *wanted.syntax.plural_forms)
+    if is_source_known:  # it was written since the source last changed, unless it fits an earlier one better
+        earlier = (entry for entry in record.earlier_at(wanted.id) if not same_source(entry, wanted))
+        return not any(agrees(entry.sources, own.targets) for entry in earlier) or _agrees(wanted, sources, own)
+    if UNCONFIRMED in own.flags or (latest and not own.is_marked and own.targets != wanted.sources):
+        return False
+    return wanted.syntax.kind == "code" or not any(wanted.sources) or _agrees(wanted, sources, own)
+
+
+def _agrees(wanted: Unit, sources: Sequence[str], own: Unit) -> bool:
+    """A plural's form may show the number or leave it out."""
+    if not wanted.syntax.plural_forms:
+        return agrees(wanted.sources, own.targets)
+    return any(agrees([source], own.targets) for source in sources) or agrees(sources, (*own.targets, sources[-1]))
+
+
+def _unconfirmed(unit: Unit) -> Unit:
+    return unit._replace(state="draft", flags=(UNCONFIRMED,))
+
+
+def _without_source(own: Unit, seen: Unit | None, is_page: bool) -> Unit:
+    if is_page and not (seen and seen.sources):  # a translator's note
+        return _unconfirmed(own) if UNCONFIRMED in own.flags else own._replace(flags=())
+    if own.sources:
+        seen = (
+            own
+            if own.targets and own.state == "approved" and not (seen and seen.origin and not own.is_marked)
+            else None
+        )
+    elif not seen:
+        seen = Unit(own.id, (), own.targets)
+    return own._replace(state="obsolete", previous=seen, flags=(), quality=None)
+
+
+def _with_moves(units: list[Unit], places: Sequence[Place], source: Resource, record: Record) -> list[Unit]:
+    """Gives each unit that is due the translation of its very source, if one has come loose."""
+    units = list(_with_edits_in_transit(units, places))
+    loose = grouped(_loose(units, places, source, record), lambda entry: wording(entry.sources))
+    taken: set[int] = set()
+    due = [at for at, unit in enumerate(units) if unit.is_due and not _is_moving(unit)]
+    for at in due:
+        unit = units[at]
+        offered = [entry for entry in loose.get(wording(unit.sources), ()) if same_source(entry, unit)] if loose else []
+        if offered:
+            # Of two keys with the same source, each gets its own translation back.
+            spare = list(islice((entry for entry in offered if id(entry) not in taken), _MOST_TWINS)) or offered[:1]
+            donor = max(spare, key=lambda entry: _kinship(entry.id, unit.id)) if len(spare) > 1 else spare[0]
+            taken.add(id(donor))
+            units[at] = unit._replace(previous=donor)
+        elif earlier := _earlier_translation(unit, places[at], source, record):
+            units[at] = unit._replace(previous=earlier)
+    moved = {(entry.id, entry.sources) for entries in loose.values() for entry in entries if id(entry) in taken}
+    for at in due:  # a text that has moved on is no earlier version of what took its place
+        if (previous := units[at].previous) and not _is_moving(units[at]) and (previous.id, previous.sources) in moved:
+            units[at] = units[at]._replace(previous=None)
+    return units
+
+
+def _is_moving(unit: Unit) -> bool:
+    return unit.previous is not None and same_source(unit.previous, unit)
+
+
+def _with_edits_in_transit(units: Sequence[Unit], places: Sequence[Place]) -> Iterator[Unit]:
+    """A text that a person has edited while its source has moved to another key goes along, and waits for review."""
+    homeless = {unit.sources for unit in units if unit.is_due or UNCONFIRMED in unit.flags}
+    has_shifted = {unit.syntax.group for unit in units if unit.is_due} - {None}
+    for unit, place in zip(units, places, strict=True):
+        was = next((e for e in place.latest if e.sources in homeless and e.sources != unit.sources), None)
+        if (
+            was
+            and not place.seen
+            and UNCONFIRMED in unit.flags
+            and was.targets
+            and (unit.syntax.group in has_shifted or similarity(" ".join(was.targets), " ".join(unit.targets)) >= 0.5)
+        ):
+            unit = unit._replace(
+                state="stale", flags=(), previous=_unconfirmed(Unit(was.id, was.sources, unit.targets))
+            )
+        yield unit
+
+
+def _loose(units: Sequence[Unit], places: Sequence[Place], source: Resource, record: Record) -> Iterator[Unit]:
+    """The translations whose place has another source now, or is gone."""
+    for unit, place in zip(units, places, strict=True):
+        if unit.state == "stale":
+            held = place.seen if place.seen and place.seen.origin and place.seen.state == "draft" else unit.previous
+            yield from [held] if held else []
+        elif unit.state == "obsolete" and unit.previous and unit.previous.sources and not source.has_source_ids:
+            yield from [unit.previous] if source.is_page or unit.syntax.group is not None or place.latest else []
+    if not source.is_page:
+        present = {unit.id for unit in units}
+        yield from (e for e in record.current if e.id not in present and e.targets and e.state in ("approved", "draft"))
+
+
+def _earlier_translation(unit: Unit, place: Place, source: Resource, record: Record) -> Unit | None:
+    """What a person once wrote here for this source. If it was they who took it out, it comes back only for review."""
+    if unit.span and not unit.targets:  # they have emptied it
+        return None
+    for entry in place.latest:
+        if same_source(entry, unit) and entry.is_due and entry.previous and same_source(entry.previous, unit):
+            return entry.previous
+        if same_source(entry, unit) and entry.targets and not entry.is_due and not entry.origin:
+            return entry._replace(state="draft") if not source.is_page or entry.id == unit.id else None
+    past = record.with_source(wording(unit.sources)) if source.is_page else record.earlier_at(unit.id)
+    usable = (e for e in past if e.state == "approved" and CORRECTED not in e.flags and not record.is_current(e))
+    return next((entry for entry in usable if same_source(entry, unit)), None)
+
+
+def _kinship(one: Id, other: Id) -> tuple[int, float]:
+    """How many names two keys share, and then how much of their spelling."""
+    return len(set(one) & set(other)), similarity(".".join(one), ".".join(other))

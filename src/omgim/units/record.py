@@ -1,0 +1,120 @@
+"""What omgim has seen in one translated file: which source each text belongs to, and who wrote it.
+
+A record only grows. So it still knows a text that comes back, and the records of two branches merge by their union.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from omgim.formats.unit import CORRECTED, Id, Resource, Unit
+from omgim.text.wording import wording
+
+
+@dataclass(frozen=True)
+class Record:
+    current: Sequence[Unit] = ()  # as they were when the file was last written; after a merge, several for one id
+    past: Sequence[Unit] = ()
+    order: Sequence[str] = ()  # of a page's blocks in the source, by the digests of their words
+    digests: Sequence[tuple[str, Unit]] = ()  # from version 1, which kept only the digest of a translation
+    # For a wording, what the records of the language's other files hold. Texts move between files too.
+    elsewhere: Callable[[str], Sequence[Unit]] = field(default=lambda text: (), compare=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.current or self.past or self.digests)
+
+    def __contains__(self, text: object) -> bool:
+        return text in self._by_text
+
+    def at(self, id: Id) -> Sequence[Unit]:
+        return self._by_id.get(id, ())
+
+    def earlier_at(self, id: Id) -> Sequence[Unit]:
+        return self._past_by_id.get(id, ())
+
+    def with_text(self, text: str) -> Sequence[Unit]:
+        """By the wording of the translation, and the current ones first."""
+        return self._by_text.get(text, ())
+
+    def with_source(self, source: str) -> Sequence[Unit]:
+        return self._by_source.get(source, ())
+
+    def is_current(self, entry: Unit) -> bool:
+        return any(entry is other for other in self.at(entry.id))
+
+    @cached_property
+    def _by_id(self) -> dict[Id, list[Unit]]:
+        return grouped(self.current, lambda entry: entry.id)
+
+    @cached_property
+    def _past_by_id(self) -> dict[Id, list[Unit]]:
+        return grouped(self.past, lambda entry: entry.id)
+
+    @cached_property
+    def _by_text(self) -> dict[str, list[Unit]]:
+        return grouped((e for e in (*self.current, *self.past) if e.targets), lambda entry: wording(entry.targets))
+
+    @cached_property
+    def _by_source(self) -> dict[str, list[Unit]]:
+        return grouped((e for e in (*self.current, *self.past) if e.sources), lambda entry: wording(entry.sources))
+
+    def after(self, units: Sequence[Unit], source: Resource) -> "Record":
+        """The record of a file that is in this state."""
+        current = [unit for unit in units if _is_worth_keeping(unit, source)]
+        corrected = {(u.id, u.sources) for u in units if u.span and not u.origin and u.state in ("approved", "missing")}
+        replaced = (
+            entry._replace(flags=(*entry.flags, CORRECTED))
+            if (entry.id, entry.sources) in corrected and not entry.origin
+            else entry
+            for entry in self.current
+        )
+        past = _distinct([*replaced, *self.past, *_built_on(units)], current, source.is_page)
+        order = [unit.id[0] for unit in source.units] if source.is_page else []
+        has_moved = any(unit.state == "stale" for unit in units)  # and the translation has yet to follow
+        return replace(self, current=current, past=past, order=self.order if has_moved and self.order else order)
+
+    def without(self, unit: Unit) -> "Record":
+        """The record that has never seen this translation."""
+        current, past = ([entry for entry in part if entry[:4] != unit[:4]] for part in (self.current, self.past))
+        return replace(self, current=current, past=past)
+
+    def expecting(self, units: Iterable[Unit], source: Resource) -> "Record":
+        """The record that also knows these texts, which are about to be written."""
+        return replace(self, past=_distinct([*units, *self.past], self.current, source.is_page))
+
+
+def grouped(units: Iterable[Unit], key: Callable[[Unit], object]) -> dict:
+    groups = defaultdict(list)
+    for unit in units:
+        groups[key(unit)].append(unit)
+    return dict(groups)
+
+
+def _is_worth_keeping(unit: Unit, source: Resource) -> bool:
+    if unit.state == "ignored":
+        return unit.origin == "kept"  # it was found to need no translation
+    return unit.state != "obsolete" and (bool(unit.origin) or not source.has_source_ids)
+
+
+def _built_on(units: Iterable[Unit]) -> Iterator[Unit]:
+    for unit in units:
+        if unit.previous:
+            yield unit.previous._replace(id=unit.previous.id or unit.id)
+
+
+def _distinct(entries: Sequence[Unit], current: Sequence[Unit], is_page: bool) -> list[Unit]:
+    """Those that say of a text what no other entry says."""
+
+    def place(entry: Unit) -> tuple[Id, str]:
+        return () if is_page else entry.id, wording(entry.targets)
+
+    texts = sorted((entry for entry in entries if entry.targets), key=lambda entry: entry.state == "stale")
+    said = grouped((entry for entry in current if entry.targets), place) if texts else {}
+    kept = []
+    for entry in texts:
+        others = said.setdefault(place(entry), [])
+        if not any(entry.state == "stale" or wording(other.sources) == wording(entry.sources) for other in others):
+            others.append(entry)
+            kept.append(entry)
+    return kept

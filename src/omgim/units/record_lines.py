@@ -1,0 +1,140 @@
+"""A record as JSON Lines: an entry a line, sorted, so that branches merge line by line."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from omgim.errors import InputError
+from omgim.formats.unit import CODE, CORRECTED, MESSAGE, UNALIGNED, Flag, Unit
+from omgim.storage.files import json_line
+from omgim.units.record import Record
+
+FORMAT_VERSION = 2
+DAMAGE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+_CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+_STATES = ("missing", "stale", "ignored")  # besides a draft, which has a field of its own, and what is approved
+
+
+class Header(NamedTuple):
+    lang: str
+    source: str  # the source's path from the folder that holds `.omgim`
+
+
+def dump(record: Record, header: Header) -> bytes:
+    entries = [
+        *((unit.id, 0, _fields(unit)) for unit in record.current),
+        *((unit.id, 1, _fields(unit) | {"past": True}) for unit in record.past),
+        *((unit.id, 1, _fields(unit) | {"digest": digest}) for digest, unit in record.digests),
+    ]
+    lines = [line for *_, line in sorted({(id, rank, json_line({"id": id} | fields)) for id, rank, fields in entries})]
+    order = [json_line({"order": " ".join(record.order)})] if record.order else []
+    head = json_line({"format_version": FORMAT_VERSION, **header._asdict()})
+    return "".join([head, *order, *lines]).encode("utf-8", "backslashreplace")
+
+
+def _fields(unit: Unit) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, texts in (("source", unit.sources), ("target", unit.targets)):
+        if texts:
+            fields[name] = texts[0] if len(texts) == 1 else texts
+    if unit.state == "draft":
+        fields["draft"] = True
+    elif unit.state in _STATES:
+        fields["state"] = unit.state
+    if unit.origin:
+        fields["origin"] = unit.origin
+    if unit.quality is not None:
+        fields["quality"] = unit.quality
+    if unit.flags:
+        fields["flags"] = dict(unit.flags)
+    if unit.syntax.kind == "code":
+        fields["code"] = True
+    if unit.previous and unit.state != "approved":
+        fields["was"] = _fields(unit.previous._replace(previous=None))
+    return fields
+
+
+def rows(content: bytes, path: Path, latest: int = FORMAT_VERSION) -> Iterator[tuple[int, Any]]:
+    """Each line's number and fields. After a merge both sides count, and the translation tells which one holds."""
+    has_header = False
+    for number, line in enumerate(content.decode("utf-8-sig", "replace").split("\n"), 1):
+        if not line.strip() or line.startswith(_CONFLICT_MARKS):
+            continue
+        try:
+            fields = json.loads(line)
+            is_newer = fields.get("format_version", 0) > latest
+        except DAMAGE:
+            raise damaged(path, number) from None
+        if is_newer:
+            raise InputError(
+                f"{path}: format version {fields['format_version']} is newer than this omgim reads. Upgrade omgim."
+            )
+        if not (has_header := has_header or "format_version" in fields):
+            raise damaged(path, number)
+        yield number, fields
+
+
+def damaged(path: Path, line: int) -> InputError:
+    return InputError(
+        f"{path}, line {line}: this record of drafts is damaged. Restore it from version control, or delete it to "
+        "have every translation count as a person's."
+    )
+
+
+def read_header(path: Path) -> Header | None:
+    with path.open("rb") as stream:
+        start = b"".join(stream.readline() for _ in range(2))  # the first may be the mark of a conflict
+    try:
+        return next(Header(str(fields["lang"]), str(fields["source"])) for _, fields in rows(start, path))
+    except (StopIteration, *DAMAGE):
+        return None
+
+
+def load(content: bytes, path: Path, record: Record) -> Record:
+    """The record with this file's entries added."""
+    current, past, digests, order = [*record.current], [*record.past], [*record.digests], record.order
+    for number, fields in rows(content, path):
+        try:
+            if "order" in fields:
+                order = fields["order"].split()
+            elif "digest" in fields:
+                digests.append((fields["digest"].strip(), _unit(fields)))
+            elif "format_version" not in fields:
+                (past if fields.get("past") else current).append(_unit(fields, is_entry=True))
+        except DAMAGE:
+            raise damaged(path, number) from None
+    # Where one branch has approved what the other still takes for a draft, the approval holds.
+    current.sort(key=lambda unit: unit.state != "approved")
+    return replace(record, current=current, past=past, digests=digests, order=order)
+
+
+def _unit(fields: Any, is_entry: bool = False) -> Unit:
+    state: Any = "draft" if fields.get("draft") else fields.get("state", "approved")
+    id, sources, targets = texts(fields["id"] if is_entry else fields.get("id", ())), *_sides(fields)
+    if len(fields) == 3 and sources and targets and is_entry:  # as most are
+        return Unit(id, sources, targets)
+    if state not in ("draft", "approved", *_STATES):
+        raise ValueError
+    flags = tuple(Flag(name, texts(words)) for name, words in fields.get("flags", {}).items())
+    unit = Unit(id, sources, targets, state, flags=flags, syntax=CODE if fields.get("code") else MESSAGE)
+    if state == "approved":  # perhaps by taking `"draft": true` out of the line
+        return unit._replace(flags=tuple(flag for flag in flags if flag in (UNALIGNED, CORRECTED)))
+    quality, was = fields.get("quality"), fields.get("was")
+    return unit._replace(
+        origin=fields.get("origin", "").strip(),
+        quality=None if quality is None else float(quality),
+        previous=_unit(was) if was else None,
+    )
+
+
+def _sides(fields: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return texts(fields.get("source", ())), texts(fields.get("target", ()))
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):
+        return (value,)
+    "".join(value)  # refuses anything but texts
+    return tuple(value)

@@ -1,0 +1,177 @@
+"""Approving drafts: the file's own mark goes, training learns the text, and an undo restores every byte."""
+
+from pathlib import Path
+
+import pytest
+
+from omgim.errors import InputError
+from omgim.formats.options import ReadOptions
+from omgim.project.corrections import check_correction
+from omgim.project.files import Files
+from omgim.project.review import Project
+from omgim.project.saving import ChangedOnDiskError
+
+XLIFF_1 = """<xliff version="1.2"><file source-language="en" target-language="ko"><body>
+  <trans-unit id="a">
+    <source>Save the note</source>
+  </trans-unit>
+  <trans-unit id="b"><source>Open <g id="1">é file</g></source></trans-unit>
+</body></file></xliff>"""
+XLIFF_2 = """<xliff version="2.0" srcLang="en"><file id="f">
+  <unit id="b"><segment><source>Open é file</source></segment></unit>
+  <unit id="a">
+    <segment><source>Save the note</source></segment>
+  </unit>
+</file></xliff>"""
+PROJECTS = {
+    ("en.json", "ko.json"): '{"a": "Open é file", "b": {"c": "Save the note"}}',
+    ("en.yml", "ko.yml"): "en:\r\n  a: Open é file\r\n  b: Save the note\r\n",
+    ("m.properties", "m_ko.properties"): "a=Open the file\nb=Save the note\n",
+    ("values/strings.xml", "values-ko/strings.xml"): '<resources><string name="a">Open é file</string>'
+    '<string name="b">Save the note</string></resources>',
+    ("en.lproj/L.strings", "ko.lproj/L.strings"): '"a" = "Open é file";\n"b" = "Save the note";\n',
+    ("L.xcstrings", "L.xcstrings"): '{"sourceLanguage": "en", "strings": {"Open é file": {}, "Save the note": {}}}',
+    ("ko.po", "ko.po"): '# Mine\n#, c-format\nmsgid "Save the note"\nmsgstr ""\n\nmsgid "Open é file"\nmsgstr ""\n',
+    ("one.xlf", "one.xlf"): XLIFF_1,
+    ("two.xlf", "two.xlf"): XLIFF_2,
+    ("en/a.md", "ko/a.md"): "# Open é file\n\n```\ncode\n```\n\nSave the note\n",
+}
+CORRECTION = """"메모"를 'A: B'에 저장"""
+
+
+def review(source, output):
+    return Project(Files(Path(source), Path(output), ReadOptions("en", "ko")))
+
+
+@pytest.mark.parametrize(("source", "output"), PROJECTS)
+def test_an_approval_is_learned_and_can_be_undone(project, source, output):
+    project[source], project.rates = PROJECTS[source, output], lambda text: 0.3 if "Save" in text else 0.9
+    project.update(source, output)
+    drafted, opened = project.files(), review(source, output)
+    first, second = (item.unit for item in opened.items)
+    assert (first.sources, first.targets) == (("Save the note",), ("초안 Save the note",))
+    assert (first.quality, second.quality) == (0.3, 0.9)
+
+    assert ("Save the note", CORRECTION) in opened.approve(0, [CORRECTION])
+    assert project.pairs() == [("Save the note", CORRECTION)]
+    assert [item.unit.sources for item in review(source, output).items] == [second.sources]
+    opened.approve(1, second.targets)
+    approved = project.files()
+    assert review(source, output).items == [] and len(project.pairs()) == 2
+    assert not any(mark in project[output] for mark in ("omgim", "fuzzy", "needs"))
+    project.update(source, output)
+    assert project.files() == approved
+
+    opened.undo(0)
+    opened.undo(1)
+    assert project.files() == drafted
+
+
+def test_a_revised_entry_shows_what_it_was(project):
+    project["en.json"], project["ko.json"] = {"a": "Keep for 30 days"}, {"a": "30일 동안 보관"}
+    project.update("en.json", "ko.json")
+    project.edit("en.json", "30", "60")
+    assert review("en.json", "ko.json").due == 1
+    project.update("en.json", "ko.json")
+    (item,) = review("en.json", "ko.json").find(flag="revised", search="60일 KEEP")
+    assert item.unit.previous[1:3] == (("Keep for 30 days",), ("30일 동안 보관",))
+
+
+def test_a_revised_catalog_entry_keeps_only_the_translators_comments(project):
+    ids = 'msgid "One day"\nmsgid_plural "Keep for %d days"\n'
+    previous = '#| msgid "One day"\n#| msgid_plural "%d days"\n'
+    project["ko.po"] = f'# Mine\n#, fuzzy, c-format\n{previous}{ids}msgstr[0] "%d일"\n'
+    project.update("ko.po", "ko.po")
+    opened = review("ko.po", "ko.po")
+    assert opened.items[0].unit.previous[1:3] == (("%d days",), ("%d일",))
+    opened.approve(0, ["%d일 보관\n"])
+    assert project["ko.po"] == f'# Mine\n#, c-format\n{ids}msgstr[0] "%d일 보관"\n'
+
+
+@pytest.mark.parametrize(
+    ("changed", "old"), [("en.json", "Save the"), ("ko.json", "초안 Save"), (".omgim/ko.json.jsonl", '"draft": true, ')]
+)
+def test_a_text_that_changed_on_disk_is_not_overwritten(project, changed, old):
+    project["en.json"] = {"a": "Save the note"}
+    project.update("en.json", "ko.json")
+    opened = review("en.json", "ko.json")
+    project.edit(changed, old, "")
+    before = project.files()
+    with pytest.raises(ChangedOnDiskError, match="a has changed"):
+        opened.approve(0, ["저장"])
+    assert project.files() == before and not opened.items[0].approval
+
+
+def test_a_change_to_another_text_stays_through_an_approval_and_its_undo(project):
+    project["en.json"] = {"a": "Save the note", "b": "Open it"}
+    project.update("en.json", "ko.json")
+    opened = review("en.json", "ko.json")
+    project.edit("ko.json", "초안 Open it", "열기")
+    opened.approve(0, ["저장"])
+    project.edit("ko.json", "열기", "열어 보기")
+    opened.undo(0)
+    assert project.json("ko.json") == {"a": "초안 Save the note", "b": "열어 보기"}
+    assert project.pairs() == [("Open it", "열어 보기")]
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "text", "reason"),
+    [
+        ("en/a.md", "ko/a.md", "파일\n열기", "structure"),
+        ("en/a.md", "ko/a.md", "파일\n\n열기", "structure"),
+        ("one.xlf", "one.xlf", '<g id="1">파일</g> & 열기', "well-formed"),
+        ("one.xlf", "one.xlf", '<g id="2">파일</g> 열기', 'lacks <g id="1">'),
+    ],
+)
+def test_a_correction_cannot_break_its_file(project, source, output, text, reason):
+    project[source] = PROJECTS[source, output]
+    project.update(source, output)
+    opened, before = review(source, output), project.files()
+    with pytest.raises(InputError, match=reason):
+        opened.approve(next(opened.find("open")).number, [text])
+    assert project.files() == before
+
+
+FILES = "{n, plural, one {# file} other {# files}} in {folder}"
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "reason"),
+    [
+        ("Hello, {name}", "{name}님, 안녕하세요", None),
+        ("Hello, {name}", "안녕하세요", "lacks {name}"),
+        ("Hello, {name}", "{이름}님", "lacks {name}"),
+        ("Hello, {name}", "{name}}님", "has no }"),
+        ("Hello", "{name}님", "has no {name}"),
+        ("The :name field", ":name을 입력", None),
+        ("The :name field", ":names 입력", "lacks :name"),
+        ("Hi %user%", "%user 님", "lacks %user%"),
+        ("%s has %d", "%2$d개가 %1$s에", None),
+        ("%s has %d", "%d개가 %s에", "by their order"),
+        ("%s and %s", "%s", "lacks %s"),
+        ("%1$s has %2$d", "%1$s에", r"lacks %2\$d"),
+        ("%d left", "%d% 남음", "lone %"),
+        ("100% done", "100% 완료", None),
+        ("{} of {}", "{}", "1 times"),
+        (FILES, "{folder}의 파일 {n}개", None),
+        (FILES, "{folder}: {n, plural, other {파일 #개}}", None),
+        (FILES, "{folder}: {n, plural, other {파일}}", "lacks {n}"),
+        (FILES, "{folder}: {n, plural, one {#개}}", "no ICU message"),
+        ("<b>Save</b> it<br>", "<b>저장</b>", None),
+        ("<b>Save</b> it", "<b>저장", "lacks </b>"),
+        ("[b]Save[/b] it", "[/b]저장[b]", "pair up"),
+        ("<none> [built-in]", "<없음> [내장]", None),
+        ("%B %d, %Y", "%Y년 %m월 %d일", None),
+        ("Channel=%s", "채널=%s", None),
+        ("Run `make` or see [this](a.md)", "`make` 또는 [이것](b.md)", r"lacks \]\(a.md\)"),
+        ("Delete [X7X]", "삭제", r"lacks \[X7X\]"),
+        ("Save", " ", "empty"),
+        ("Save", "\b저장", "U\\+0008"),
+    ],
+)
+def test_corrections(source, text, reason):
+    if reason is None:
+        assert check_correction(text, source, source, is_printf=True) is None
+    else:
+        with pytest.raises(InputError, match=reason):
+            check_correction(text, source, source, is_printf=True)
