@@ -6,6 +6,6 @@ dropout: 0  # dropout blurs the answer and slows the model in learning to copy i
 label_smoothing_factor: 0  # smoothing puts a floor under the loss, which would hide the collapse
 max_steps: 250  # copying is learned far sooner than translating
 eval_steps: 250  # validate once, at the end: the best chrF would pick weights from before the collapse
-max_eval_samples: 50  # this decoder cannot use a cache, and every failed sentence is tried again
+max_eval_samples: 50  # this decoder cannot use a cache, so it translates slowly
 export: false  # the fast engine always masks, so it would run a different model
 output_dir: runs/leak  # away from the real model

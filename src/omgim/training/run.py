@@ -75,6 +75,11 @@ class TrainingRun:
         return is_plain and has_two_cores and self.model.num_parameters() < _MOST_PARAMETERS_IN_HALVES
 
     @property
+    def is_scored_with_beam(self) -> bool:
+        """Not beside a base, nor a general model, which has no export, nor a leaking one, which has no cache."""
+        return not (self.info.base or self.info.background_job) and self.plan.causal_mask
+
+    @property
     def step_limit(self) -> int | None:
         by_epochs = self.plan.num_train_epochs and self.batches.updates_in(self.plan.num_train_epochs)
         return min((int(limit) for limit in (self.plan.max_steps, by_epochs) if limit), default=None)

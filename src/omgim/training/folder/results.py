@@ -72,9 +72,9 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
         log.info(f"Not exported, to end within --max_minutes. `omgim export --model {_quoted(run)}` does it.")
     trust = {} if info.background_job else _calibrate(run, callback)
 
-    # A general model has no export, and a slow beam would take the project's time.
-    if not (record.before or info.background_job):
-        scored = translate_as_saved(run, callback) or scored | translate_tests(run, callback)
+    if not record.before:
+        with_beam = translate_as_saved(run, callback) if run.is_scored_with_beam else {}
+        scored = with_beam or scored | translate_tests(run, callback)
     scores = {name: own.scores(plan) for name, own in scored.items()}
     scores["valid"] |= trust  # cross-validated, since the estimate has seen these pairs
     if plan.do_predict:

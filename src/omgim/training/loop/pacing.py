@@ -25,7 +25,7 @@ _FEWEST_UPDATES = 20
 _FEWEST_USEFUL_UPDATES = 100
 _FEWEST_CALIBRATED = FEWEST_PAIRS + 10  # some have nothing to judge
 _MARGIN = 1.3  # on work that cannot be cut short
-_WITHOUT_CACHE = 10  # times as slow
+_WITHOUT_CACHE = 4  # times as slow
 _SECONDS_BETWEEN_PROBES = 15
 
 
@@ -160,8 +160,7 @@ class Pacing:
 
     @property
     def _valid_with_beam(self) -> float:
-        is_scored_so = not (self.run.info.base or self.run.info.background_job)
-        return self._validation * self._beam(self.plan.export) if is_scored_so else 0
+        return self._validation * self._beam(self.plan.export) if self.run.is_scored_with_beam else 0
 
     @staticmethod
     def _beam(is_exported: bool) -> float:
@@ -169,7 +168,7 @@ class Pacing:
         return 1.4 if is_exported else 8
 
     def _test_seconds(self, name: str) -> float:
-        rate = 1 if self.run.info.base else self._beam(self.plan.export)
+        rate = self._beam(self.plan.export) if self.run.is_scored_with_beam else 1
         size = self._tests[name]
         fitting = size if self._is_whole(name) else self._fitting(size, _TESTS / len(self._tests) / rate)
         return self.tested.get(name, fitting) * rate * self.sentence_seconds
