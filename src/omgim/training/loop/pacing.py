@@ -16,9 +16,9 @@ from omgim.training.run import TrainingRun
 log = logging.getLogger(__name__)
 
 # Shares of the time limit.
-_ONE_VALIDATION = 0.08
+_ONE_VALIDATION = 0.07
 _ALL_VALIDATIONS = 0.15
-_TESTS = 0.12  # an adapted model's take that twice, before and after
+_TESTS = 0.08  # an adapted model's take that twice, before and after
 _EXTRAS = 0.3  # the export, the quality estimate, averaging and the scores with a beam
 
 _FEWEST_UPDATES = 20
@@ -75,7 +75,7 @@ class Pacing:
     @property
     def reserve(self) -> float:
         """Seconds for all the work after the last update."""
-        extras, most = 0.0, min(_EXTRAS * self._limit, (self._at_start - self._essentials) / 2)
+        extras, most = 0.0, min(_EXTRAS * self._limit, (self._at_start - self._before - self._essentials) / 2)
         for seconds in (self._export, self._calibration(self._calibrated), self._validation, self._valid_with_beam):
             extras += seconds if extras + seconds <= most else 0
         return self._essentials + extras
@@ -101,8 +101,7 @@ class Pacing:
         if not self.plan.max_minutes:
             return
         one_update = self._crowding * update_seconds(self.plan, *self._cost)
-        before = self._validation + sum(map(self._test_seconds, self._tests)) if self.run.info.base else 0
-        fixed, most = self.budget.used + before + self._essentials, self.run.step_limit or math.inf
+        fixed, most = self.budget.used + self._before + self._essentials, self.run.step_limit or math.inf
         updates = ((self.budget.seconds or 0) - fixed - (self.reserve - self._essentials)) / one_update
         if updates >= min(_FEWEST_USEFUL_UPDATES, most):
             return
@@ -128,6 +127,11 @@ class Pacing:
     @property
     def _spare(self) -> float:
         return self._left - sum(map(self._test_seconds, self._tests))
+
+    @property
+    def _before(self) -> float:
+        """The base model's translations."""
+        return self._validation + sum(map(self._test_seconds, self._tests)) if self.run.info.base else 0
 
     @property
     def _essentials(self) -> float:
