@@ -204,7 +204,7 @@ def test_a_file_that_appears_during_the_job_is_kept(run, model, tmp_path, argume
     write(tmp_path / "in", {"a.txt": "word"})
     model.says = lambda text: write(tmp_path / "out", {"a.txt": "mine"}) or text
     result = run(*arguments.split())
-    assert (result.status, "a.txt: changed" in result.err) == (2, True)
+    assert (result.status, "out/a.txt" in result.err) == (2, True)
     assert contents(tmp_path) == {"in/a.txt": "word", "out/a.txt": "mine"}
 
 

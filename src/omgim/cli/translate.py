@@ -306,9 +306,8 @@ def _write_with_marks(output: IO[bytes], drafts: list[Draft]) -> None:
     for draft in drafts:
         _write(output, [_row(draft)])
         if draft.flags or draft.origin == "withheld":
-            log.info(
-                f"  ^ {'; '.join(['untranslated'] * (draft.origin == 'withheld') + remarks(draft.quality, draft.named_flags))}"
-            )
+            said = ["untranslated"] * (draft.origin == "withheld") + remarks(draft.quality, draft.named_flags)
+            log.info(f"  ^ {'; '.join(said)}")
 
 
 def _row(draft: Draft) -> str:
