@@ -69,6 +69,13 @@ def test_a_folder_that_gains_a_stranger_during_the_work_is_kept():
     assert (names(), Path("model/ours").read_text()) == (["model"], "new")
 
 
+def test_a_permit_is_asked_about_a_folder_under_the_name_that_was_given():
+    write_text(ours := Path("model/ours"), "old")
+    with whole_folder(ours.parent, Permit("", lambda path: path == ours)) as new:
+        (new / "ours").write_text("new")
+    assert ours.read_text() == "new"
+
+
 @pytest.fixture
 def held_open(monkeypatch):
     """Windows's refusal to rename. `held_open(name, times)` also runs `meanwhile` at each refusal."""

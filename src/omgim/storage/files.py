@@ -62,8 +62,7 @@ def whole_folder(path: Path, permit: Permit | None = None) -> Iterator[Path]:
     """
     permit = permit or Permit("Move it away, and run the command again.")
     permit.check_folder(path)
-    path = path.absolute()
-    with partial(path, is_folder=True) as scratch:
+    with partial(path.absolute(), is_folder=True) as scratch:
         (new := scratch / "new").mkdir()
         yield new
         flush_folder(new)

@@ -13,7 +13,7 @@ from omgim.corpus.gathering.transfers import NotFoundError, RemoteFile, Site
 from omgim.errors import InputError, OmgimError, first_line
 from omgim.storage.files import whole_file
 
-# Debian 12's Release file has 0.15 MB, its index 50 MB unpacked, and the largest package of the list under 100 MB.
+# Debian 12's Release file has 0.15 MB, its index 50 MB unpacked, and the largest package of the list 31 MB.
 MAX_RELEASE_BYTES = 4 * 2**20
 MAX_INDEX_BYTES = 128 * 2**20
 MAX_DOWNLOAD_BYTES = 2**30
