@@ -187,7 +187,7 @@ def test_the_list_names_the_suite_and_each_suite_has_its_own_cache(archive):
     assert main(arguments(archive.url, ["otter"])) == 0
     archive.add("otter", deb(SAVE), "3")
     archive.publish("trixie")
-    assert main(arguments(archive.url, ["otter"], "suite: trixie")) == 0
+    assert main(arguments(archive.url, ["otter"], "suite: Trixie")) == 0
     assert gathered() == [SAVE]
 
 

@@ -28,9 +28,9 @@ def _check_wheel_name(name: str) -> str:
 
 
 def _check_suite(name: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9-]{0,63}", name):
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,63}", name):
         raise ValueError(f"{name!r} is not the name of a Debian release, such as {_DEFAULT_SUITE}")
-    return name
+    return name.lower()
 
 
 _DebianName = Annotated[str, AfterValidator(_check_debian_name)]
