@@ -118,15 +118,3 @@ def test_the_general_model_obeys_too(train, copy_settings, tmp_path):
     add(tmp_path / "run", "base/vocab.json")
     with pytest.raises(InputError, match=r"base.vocab.json exists"):
         train(overwrite_output_dir=True, background=copy_settings["train"])
-
-
-def test_what_the_first_release_left_when_killed_is_cleared(train, tmp_path):
-    run = shutil.copytree(STORED / "unfinished", tmp_path / "run")
-    left = ["checkpoint-590/generation_config.json", "unfinished/work/process-0/pairs-0.arrow"]
-    left += ["checkpoint-590/.tmp2erkME", "checkpoint-590/.omgim.json.99999999.partial"]
-    add(run, *left, "unfinished/work/notes.txt")
-    with pytest.raises(InputError, match="other data or settings"):
-        train()
-    assert [name for name in left if (run / name).exists()] == []
-    assert (run / "unfinished/work/notes.txt").exists()
-    assert [path.name for path in checkpoints(run)] == ["checkpoint-580"]

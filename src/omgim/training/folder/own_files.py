@@ -18,7 +18,6 @@ from omgim.storage.run_info import (
     TOKENIZER_FILES,
     VALID_FILE,
     RunInfo,
-    checkpoints,
     is_stored_by_omgim,
     read_json_object,
 )
@@ -104,18 +103,3 @@ def remove_checkpoint(checkpoint: Path) -> None:
     if (checkpoint / RUN_FILE).is_file():
         (checkpoint / RUN_FILE).replace(checkpoint / UNSEALED_FILE)  # no longer whole, whatever happens next
     remove_own(checkpoint, (*_CHECKPOINT_PARTS, _UNFINISHED_WEIGHTS, UNSEALED_FILE))
-
-
-def adopt_unmarked_leftovers(folder: Path, work: Path) -> None:
-    """The first release marked neither its `work` folder nor a checkpoint that it was killed in writing."""
-    if not plain_files(work, ["process-0/pairs-*.arrow"]):
-        return
-    for newest in checkpoints(folder)[-1:]:
-        is_begun = (newest / "generation_config.json").is_file() and not (newest / "training_args.bin").exists()
-        if is_begun and not newest.is_symlink() and not (newest / RUN_FILE).exists():
-            (newest / UNSEALED_FILE).touch()
-    remove_own(work / "tokenizer", TOKENIZER_PARTS)
-    remove_own(work / "results", RESULTS)
-    for process in work.glob("process-*"):
-        remove_own(process, ["pairs-*.arrow", DROPPED_FILE])
-    remove_own(work, [])

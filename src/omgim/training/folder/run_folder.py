@@ -74,8 +74,6 @@ class RunFolder:
                 f"{self.path}: another run is training into this folder. Wait for it, or use another --output_dir."
             ) from None
         try:
-            if self._has_plan():
-                own_files.adopt_unmarked_leftovers(self.path, self.unfinished / "work")
             self._tidy()
             if check:
                 self.refuse_to_overwrite()
