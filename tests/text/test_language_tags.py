@@ -30,7 +30,15 @@ def test_a_language_finds_the_models_own_tag(tags, expected):
     [
         *("zh-CN zh-Hans zh cmn_Hans zh-rCN zh-CHS", "zh-TW zh-Hant zh_TW.Big5 b+zh+Hant zh-CHT", "pt-BR pt_br pob pt"),
         *("ko ko-KR kor_Hang ko_KR.UTF-8", "sr-Latn sr@latin sr_RS@latin sr@Latn sh", "id in in_ID", "he iw"),
-        *("nb no nb-NO", "de de-AT", "en en_XX en-US", "ca@valencia ca-ES-valencia", "Klingon klingon"),
+        *(
+            "nb no nb-NO",
+            "de de-AT",
+            "lld lld_Latn_IT",
+            "en en@quot",
+            "en en_XX en-US",
+            "ca@valencia ca-ES-valencia",
+            "Klingon klingon",
+        ),
     ],
 )
 def test_spellings_of_one_language_serve_each_other(tags):
@@ -41,7 +49,15 @@ def test_spellings_of_one_language_serve_each_other(tags):
     "tags",
     [
         *("zh-CN zh-TW zh-HK", "zh zh_TW.Big5", "zh zh-rTW", "zh zh_TW_old", "pt-BR pt-PT", "sr sr-Latn"),
-        *("sr sr@ijekavianlatin", "nb nn", "en-US en-GB ko", "de-formal de@informal", "qq zz en", "es-419 es-ES"),
+        *(
+            "sr sr@ijekavianlatin",
+            "nb nn",
+            "sd sd@devanagari",
+            "en-US en-GB ko",
+            "de-formal de@informal",
+            "qq zz en",
+            "es-419 es-ES",
+        ),
     ],
 )
 def test_variants_never_serve_each_other(tags):

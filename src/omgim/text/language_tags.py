@@ -7,9 +7,15 @@ from typing import NamedTuple
 
 # Spellings that are not BCP 47: a charset after a dot, and Android's `zh-rTW` and `b+zh+Hant`.
 _CHARSET = re.compile(r"\.[^@]*|^b\+")
-_BREAK = re.compile(r"[-_]r(?=[A-Z]{2}\b)|[-_+@]")
+_BREAK = re.compile(r"[-_]r(?=[A-Z]{2}\b)|[-_+]")
 _OWN_CODES = {"pob": "pt-BR", "zh-chs": "zh-Hans", "zh-cht": "zh-Hant"}  # OPUS's and .NET's
-_SCRIPT_MODIFIERS = {"latin": "Latn", "latn": "Latn", "cyrillic": "Cyrl", "cyrl": "Cyrl"}  # as in sr@latin
+_SCRIPT_MODIFIERS = {
+    "latin": "Latn",
+    "latn": "Latn",
+    "cyrillic": "Cyrl",
+    "cyrl": "Cyrl",
+    "devanagari": "Deva",
+}  # sr@latin
 _LONGEST_TAG = 64  # characters
 
 
@@ -26,13 +32,14 @@ class Tag(NamedTuple):
 
     def in_full(self) -> "Tag":
         """With its likely script and region: `zh_CN` then equals `zh-Hans`, and `de` equals `de_DE`."""
-        from langcodes import Language
+        from babel.core import get_global  # it knows more small languages than langcodes does
 
-        likely = Language.make(self.language or None, script=self.script or None, territory=self.region or None)
-        likely = likely.maximize()
+        likely = get_global("likely_subtags")
+        keys = f"{self.language}_{self.script}", f"{self.language}_{self.region}", self.language
+        _, script, region = next((likely[key] for key in keys if key in likely), "__").split("_")
         # CLDR takes a bare pt for Brazil's. Software means Portugal's, and calls the other pt_BR.
-        region = self.region or ("PT" if self.language == "pt" else likely.territory)
-        return self._replace(script=likely.script or "", region=region or "")
+        region = "PT" if self.language == "pt" else region
+        return self._replace(script=self.script or script, region=self.region or region)
 
 
 @lru_cache(1024)
@@ -41,16 +48,18 @@ def parse_tag(text: str) -> Tag:
     from langcodes import Language
 
     name = _BREAK.sub("-", _CHARSET.sub("", text.strip("_ \t\r\n")[:_LONGEST_TAG])).lower()
+    name, _, modifier = name.partition("@")
     parts = _OWN_CODES.get(name, name).split("-")
     for count in range(len(parts), 0, -1):
         try:
             found = Language.get("-".join(parts[:count])).prefer_macrolanguage()
         except ValueError:
             continue
-        variant, script = "-".join([*(found.extlangs or ()), *(found.variants or ()), *parts[count:]]), found.script
-        for modifier, code in _SCRIPT_MODIFIERS.items():
-            if variant.endswith(modifier):
-                variant, script = variant.removesuffix(modifier).rstrip("-"), code
+        rest = *(found.extlangs or ()), *(found.variants or ()), *parts[count:], modifier
+        variant, script = "-".join(filter(None, rest)), found.script
+        for ending, code in _SCRIPT_MODIFIERS.items():
+            if variant.endswith(ending):
+                variant, script = variant.removesuffix(ending).rstrip("-"), code
         return Tag(
             "nb" if found.language == "no" else found.language or parts[0],
             "Kore" if script == "Hang" else script or "",
