@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from omgim.corpus.counterparts import Counterparts
@@ -16,7 +17,8 @@ from omgim.project.naming import check_catalog_language, check_output_language, 
 from omgim.project.planning import Job, plan_updates
 from omgim.units.opening import Ignores, Opener, TranslatedFile
 from omgim.units.pairs import Pair, approved_pairs, remembered_pairs, with_branches
-from omgim.units.store import Stored
+from omgim.units.project_file import is_inside
+from omgim.units.store import FOLDER, Stored, root_of
 
 log = logging.getLogger(__name__)
 
@@ -29,18 +31,20 @@ class Files:
     output: Path
     options: ReadOptions
     ignores: Ignores = lambda path, unit: False
+    skips: Callable[[Path], bool] = lambda path: False  # a source or a translation that is not even opened
+    root: Path | None = None  # of a project file, which must not lead a job out of its folder
 
     def open(self) -> list[TranslatedFile]:
         """Every file is read before any is written, so bad input leaves all as it was."""
         jobs, opener, files, reasons = plan_updates(self.source, self.output), self._opener(), [], []
         if self.source.is_dir():
             check_output_language(self.source, self.output, self.options.languages)
-        for job in jobs:
+        for job in (job for job in jobs if not self.skips(job.source) and not self.skips(job.output or job.source)):
             try:
                 files.append(self._open(job, opener))
             except NoMessagesError as error:
                 reasons.append(error)
-        if not files:
+        if reasons and not files:
             raise reasons[0]
         for reason in reasons:
             log.info(f"passed over {reason}")
@@ -65,6 +69,7 @@ class Files:
         assert job.output
         if document_format(job.output).module != format.module or job.output.exists() != job.output.is_file():
             raise InputError(f"{job.output}: not a {format.name} file, as {job.source} is. Check --output.")
+        self._refuse_links_out(job.source, job.output)
         file = opener.open(job.source, job.output)
         check_messages(file)
         sample = [(*unit.sources[:1], *unit.targets[:1]) for unit in file.units[:1000] if unit.sources and unit.targets]
@@ -73,11 +78,24 @@ class Files:
         )
         return file
 
+    def _refuse_links_out(self, source: Path, output: Path) -> None:
+        if not self.root:
+            return
+        links = [path for path in (source, output) if not is_inside(path, self.root)]
+        if links := links or _links_in(root_of(output, self.output) / FOLDER):
+            raise InputError(f"{links[0]}: a link leads out of the project's files. Replace it with the file itself.")
+
     def orphans(self, files: Sequence[TranslatedFile]) -> list[Stored]:
         """In a folder, the records of the translations whose source has gone."""
         stores = {file.store for file in files} if self.source.is_dir() else ()
         found = (stored for store in stores for stored in store.orphans if not stored.source.exists())
-        return [stored for stored in found if stored.translation.is_relative_to(self.output.resolve())]
+        own = (stored for stored in found if stored.translation.is_relative_to(self.output.resolve()))
+        return [stored for stored in own if not self.skips(stored.source) and not self.skips(stored.translation)]
+
+
+@cache
+def _links_in(folder: Path) -> list[Path]:
+    return [path for path in (folder, *folder.rglob("*")) if path.is_symlink()]
 
 
 def check_messages(file: TranslatedFile) -> None:

@@ -1,0 +1,60 @@
+"""Giving each language the glossaries and memories that are in it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import combinations
+
+from omgim.errors import InputError
+from omgim.formats.options import ReadOptions
+from omgim.project.languages import Language, languages_of
+from omgim.text.glossary import Glossary
+from omgim.text.languages import primary_language, script_share
+from omgim.translation.glossaries import glossary_entries
+from omgim.units.pairs import Pair
+from omgim.units.project_file import ProjectFile
+
+
+def glossaries_of(project: ProjectFile, languages: Sequence[Language]) -> dict[str, Glossary]:
+    """By tag. Whose a shared table is can be told only among all the project's languages."""
+    if not project.glossary:
+        return {language.tag: Glossary(()) for language in languages}
+    everyone = {one.tag: one for one in (*(languages_of(project) if project.target_langs else ()), *languages)}
+    terms: dict[tuple[str, str], list[Pair]] = {}
+    for name in dict.fromkeys(name for language in languages for name in language.glossary):
+        readers = [language for language in everyone.values() if name in language.glossary]
+        found = pairs_by_language(name, partial(glossary_entries, name), [language.options for language in readers])
+        terms |= {(name, readers[number].tag): pairs for number, pairs in found.items()}
+    return {
+        language.tag: Glossary(pair for name in language.glossary for pair in terms.get((name, language.tag), ()))
+        for language in languages
+    }
+
+
+def pairs_by_language(
+    name: str, read: Callable[[ReadOptions], Iterable[Pair]], options: Sequence[ReadOptions]
+) -> dict[int, list[Pair]]:
+    """By the number of the options. A file in other languages is an error only if none of them has those."""
+    found, errors = {}, []
+    for number, own in enumerate(options):
+        try:
+            found[number] = list(read(own))
+        except InputError as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
+    fits = {number: _script_fit(pairs, options[number].target_lang) for number, pairs in found.items()}
+    found = {number: pairs for number, pairs in found.items() if 2 * fits[number] >= max(fits.values())}
+    for one, other in combinations(found, 2):
+        is_other_language = primary_language(options[one].target_lang) != primary_language(options[other].target_lang)
+        if is_other_language and found[one] == found[other] and any(b not in ("", a) for a, b in found[one]):
+            raise InputError(
+                f"{name}: it could be for {' to '.join(options[one].languages)} or for "
+                f"{' to '.join(options[other].languages)}. Name its languages in a header row."
+            )
+    return found
+
+
+def _script_fit(pairs: list[Pair], language: str) -> float:
+    """A table without a header is read for any languages, but its script may still tell."""
+    share = script_share(" ".join(target for source, target in pairs[:100] if target != source), language)
+    return 1 if share is None else share

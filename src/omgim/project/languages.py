@@ -1,0 +1,79 @@
+"""What a project's `omgim.yaml` says about each of its languages."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from omgim.errors import InputError, did_you_mean
+from omgim.formats.options import ReadOptions
+from omgim.models.locating import is_hub_id
+from omgim.models.prompting import other_language, stated_languages
+from omgim.project.files import Files
+from omgim.storage.run_info import ADAPTER_FILE, RunInfo
+from omgim.text.language_tags import closeness, serves
+from omgim.units.lang_paths import LANG, LangPath
+from omgim.units.project_file import ProjectFile, find_project_file, read_project_file
+from omgim.units.store import PROJECT_FILE
+
+
+@dataclass(frozen=True)
+class Language:
+    tag: str
+    options: ReadOptions
+    files: Sequence[Files]  # one for each line of `files`
+    model_folder: Path  # where its model is, or is to be
+    model: str | None  # that folder or a Hub id; none if there is no model for this language
+    background: Sequence[str]
+    glossary: Sequence[str]
+
+
+def open_project() -> ProjectFile:
+    if not (path := find_project_file()):
+        raise InputError(f"there is no {PROJECT_FILE} here. Run `omgim init` in the project's folder to write one.")
+    return read_project_file(path)
+
+
+def languages_of(project: ProjectFile, asked: Sequence[str] = (), may_be_new: bool = False) -> list[Language]:
+    """All of them, unless some are `asked` for. One that has no files yet `may_be_new`, if the file lists none."""
+    found = {}
+    for name in asked or project.target_langs:
+        is_new = may_be_new and not project.lists_langs and name.replace("-", "").replace("_", "").isalnum()
+        tag = project.closest_lang(name) or (is_new and closeness(name, project.source_lang) < 2 and name)
+        if not tag:
+            hint = did_you_mean(name, project.target_langs) or " To start it, list it under target_langs."
+            raise InputError(f"{project.path}: {name} is not among the project's target languages.{hint}")
+        found[tag] = _language(project, tag, name if closeness(name, tag) > 1 else tag)
+    if not found:
+        raise InputError(f"{project.path}: no language has files yet. Add a line such as `target_langs: [ko, ja]`.")
+    return list(found.values())
+
+
+def _language(project: ProjectFile, tag: str, spelling: str) -> Language:
+    root, options, ignore = project.path.parent, ReadOptions(project.source_lang, tag), project.ignore
+    paths = filter(None, (entry.paths(tag) for entry in project.entries))
+    files = [Files(source, target, options, ignore.has_key, ignore.has_file, root) for source, target in paths]
+    folder = _path(root, project.model, spelling)
+    background, glossary = (
+        [str(path) for one in patterns if (path := _path(root, one, tag)).exists() or LANG not in one]
+        for patterns in (project.background, project.glossary)
+    )
+    return Language(tag, options, files, folder, _model(project, folder, tag), background, glossary)
+
+
+def _path(root: Path, pattern: str, lang: str) -> Path:
+    path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    start = Path(path.anchor) if path.is_absolute() else root
+    return LangPath(start, path.as_posix().removeprefix(path.anchor), [lang]).of(lang)
+
+
+def _model(project: ProjectFile, folder: Path, tag: str) -> str | None:
+    if not any((folder / name).is_file() for name in ("config.json", ADAPTER_FILE)):
+        is_on_hub = LANG not in project.model and "/" in project.model and not folder.parent.exists()
+        return project.model if is_on_hub and is_hub_id(project.model) else None
+    if LANG in project.model:
+        return str(folder)
+    # One model for all is for those languages that it knows.
+    if RunInfo.load(folder):
+        return str(folder) if serves(stated_languages(folder)[1] or "", tag) else None
+    return None if other_language(folder, project.source_lang, tag) else str(folder)
