@@ -136,7 +136,7 @@ _NOTHING = [None]  # the list stays, empty, which tells the resumed run to trans
 
 def own_state(tensor: type) -> dict[str, Any]:
     """The shape of omgim's state in a checkpoint. It is given torch's type, as this module imports no torch."""
-    record = _numbers("step tokens update_seconds validation_seconds seconds_on_top")
+    record = _numbers("step tokens update_seconds validation_seconds") | {"sample_sizes": dict.fromkeys(_ROLES, int)}
     record |= {"losses": [[_NUMBER]], "validations": [[_NUMBER]], "before": dict.fromkeys(_ROLES, _NOTHING)}
     result = _numbers("loss chrf seconds") | {"translations": _NOTHING, "scores": _NOTHING}
     best = {"step": int, "result": result, "weights": {str: tensor}}

@@ -8,6 +8,7 @@ from transformers import Seq2SeqTrainingArguments, TrainerCallback
 from omgim.errors import OmgimError
 from omgim.training.distributed import on_main_process
 from omgim.training.folder.results import Outcome, conclude
+from omgim.training.loop.pacing import FEWEST_UPDATES
 from omgim.training.loop.progress import announcement, progress_bar
 from omgim.training.loop.trainer import Trainer
 from omgim.training.run import TrainingRun
@@ -48,5 +49,7 @@ def _update(trainer: Trainer) -> None:
         raise OmgimError(f"stopped at step {callback.record.step}, which is saved. Run the same command to go on.")
     if not callback.record.validations or callback.record.validations[-1][0] < callback.record.step:
         trainer.evaluate()  # a user's callback has stopped the run
-    if run.plan.max_minutes and callback.record.step == 1 and run.step_limit != 1:
-        log.warning("the time was gone before training began. Give this corpus a larger --max_minutes.")
+    if callback.budget.done >= 1 and callback.record.step < min(FEWEST_UPDATES, run.step_limit or FEWEST_UPDATES):
+        log.warning(
+            f"the time ran out after step {callback.record.step}, too soon to learn. Give a larger --max_minutes."
+        )

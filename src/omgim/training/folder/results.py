@@ -56,6 +56,7 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
     scored = {"valid": Scored(validator.pairs, validation.translations, record.before.get("valid"))}
     if record.before:
         scored |= translate_tests(run, callback)
+        callback.pacing.note_tests_done()
     if not PartialState().is_main_process:
         return None
 
@@ -107,7 +108,8 @@ def _quoted(run: TrainingRun) -> str:
 def _calibrate(run: TrainingRun, callback: RunCallback) -> Scores:
     """Without the fast engine, only what one validation affords."""
     results, is_fast, validator = run.folder.results, (run.folder.results / EXPORT_FOLDER).is_dir(), callback.validator
-    pairs = run.calibration_pairs() if is_fast else validator.pairs
+    is_hurried = len(validator.pairs) < min(run.plan.max_eval_samples, run.workload.valid_pairs)
+    pairs = run.calibration_pairs() if is_fast or is_hurried else validator.pairs
     if not (size := callback.pacing.pairs_to_calibrate_on(len(pairs), is_fast)):
         log.warning(
             "--max_minutes leaves no time for a quality estimate, so drafts get none. "

@@ -21,7 +21,7 @@ _ALL_VALIDATIONS = 0.15
 _TESTS = 0.08  # an adapted model's take that twice, before and after
 _EXTRAS = 0.3  # the export, the quality estimate, averaging and the scores with a beam
 
-_FEWEST_UPDATES = 20
+FEWEST_UPDATES = 20
 _FEWEST_USEFUL_UPDATES = 100
 _FEWEST_CALIBRATED = FEWEST_PAIRS + 10  # some have nothing to judge
 _MARGIN = 1.3  # on work that cannot be cut short
@@ -35,7 +35,7 @@ class Pacing:
     def __init__(self, run: TrainingRun, budget: Budget) -> None:
         self.run, self.plan, self.budget = run, run.plan, budget
         self._parameters, self._limit = run.model.num_parameters(), 60 * (run.plan.max_minutes or math.inf)
-        self._at_start = budget.left
+        self._at_start, self._trained = budget.left, run.model.num_parameters(only_trainable=True)
         self._cost = run.workload, run.machine, self._parameters
         self._crowding, self._probed_at = crowding() if run.plan.max_minutes else 1.0, time.monotonic()
         slowness = self._crowding * (1 if run.plan.causal_mask else _WITHOUT_CACHE)
@@ -80,6 +80,9 @@ class Pacing:
             extras += seconds if extras + seconds <= most else 0
         return self._essentials + extras
 
+    def note_tests_done(self) -> None:
+        self._tests = {}
+
     def has_time_to_average(self) -> bool:
         return self._spare >= self._validation + self._export + self._calibration(_FEWEST_CALIBRATED)
 
@@ -115,7 +118,7 @@ class Pacing:
             f"updates on this machine{busy}. That is too few to learn from. Give it --max_minutes {needed} or more, "
             f"or use a smaller model{' or --max_predict_samples' if self.plan.do_predict else ''}."
         )
-        if updates < min(_FEWEST_UPDATES, most) and self.run.deadline.may_refuse:
+        if updates < min(FEWEST_UPDATES, most) and self.run.deadline.may_refuse:
             raise InputError(message)
         log.warning(message)
 
@@ -140,7 +143,7 @@ class Pacing:
     @property
     def _saving(self) -> float:
         """Writing, scoring, drawing and leaving. A general model also makes up what the next phase would lack."""
-        seconds = self._crowding * (3 + self._parameters / 20e6)
+        seconds = self._crowding * (2 + self._trained / 10e6)
         if self.run.info.background_job and self.run.deadline.minutes:
             next_phase = self._crowding * (8 + len(self.run.data.train) / 8000)
             seconds += max(0, next_phase - (60 * self.run.deadline.minutes - self._limit))
