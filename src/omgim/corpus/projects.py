@@ -1,7 +1,8 @@
 """Reading a file together with its counterpart."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from omgim.corpus.content import Column, are_swapped
 from omgim.corpus.counterparts import Counterparts
 from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
+from omgim.formats.registry import Format
 from omgim.formats.tables.table import SAMPLE_ROWS
+from omgim.formats.unit import NoMessagesError
 from omgim.text.languages import english_name
 from omgim.units import record_version_1
 from omgim.units.opening import Opener
@@ -35,6 +38,16 @@ def read_counterparts(files: Counterparts, opener: Opener, options: ReadOptions,
             rows += [(*pair, line) for pair in pairs if all(pair)]
     check_direction(rows, files, options.languages)
     return rows
+
+
+def read_catalog(
+    path: Path, format: Format, opener: Opener, options: ReadOptions, skipped: Counter[str]
+) -> Iterable[Row]:
+    """A record knows of a source that was edited under its translation. In gettext that would be another entry."""
+    if format.bitext and not format.hides_drafts and records_of(path):
+        with suppress(NoMessagesError):  # it runs the other way, or holds other languages
+            return list(approved_pairs(opener.open(path, path).units, skipped))
+    return format.parser.read_pairs(path, options, skipped)
 
 
 def _runs_backwards(files: Counterparts) -> bool:

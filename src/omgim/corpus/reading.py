@@ -11,7 +11,7 @@ from omgim.corpus.aligned import AlignedFiles, read_aligned
 from omgim.corpus.columns import NoPairsError
 from omgim.corpus.counterparts import Counterparts
 from omgim.corpus.pairing import with_counterparts
-from omgim.corpus.projects import read_counterparts
+from omgim.corpus.projects import read_catalog, read_counterparts
 from omgim.corpus.provenance import RECORD_SUFFIX
 from omgim.corpus.report import FileReport, Report
 from omgim.corpus.sources import Source, find_sources
@@ -118,7 +118,8 @@ class _Reader:
 
     def _read_file(self, path: Path, format: Format) -> Iterator[Pair]:
         if format.corpus == "pairs":
-            yield from self._pairs(str(path), format.name, format.parser.read_pairs(path, self.options, self.skipped))
+            rows = read_catalog(path, format, self._opener, self.options, self.skipped)
+            yield from self._pairs(str(path), format.name, rows)
         else:
             for table in format.parser.read_tables(path, self.options):
                 yield from self._read_table(table)

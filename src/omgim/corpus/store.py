@@ -1,6 +1,7 @@
 """Pairs as a memory-mapped `datasets.Dataset`, so that a corpus of any size takes little memory."""
 
 import hashlib
+import sys
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 from datasets import Dataset
-from datasets.table import MemoryMappedTable
+from datasets.table import InMemoryTable, MemoryMappedTable
 
 from omgim.corpus.reading import Pair, iter_all_pairs
 from omgim.corpus.report import Report
@@ -40,7 +41,9 @@ def store(pairs: Iterable[Pair], work_dir: Path) -> Dataset:
     with path.open("wb") as stream, pa.ipc.new_stream(stream, _SCHEMA) as writer:
         while batch := list(islice(pairs, _BATCH_ROWS)):
             writer.write_batch(pa.record_batch(list(zip(*batch, strict=True)), schema=_SCHEMA))
-    return Dataset(MemoryMappedTable.from_file(str(path)), fingerprint=name)
+    # Windows deletes no file that is mapped, so there the work folder would outlive the job.
+    table = InMemoryTable if sys.platform == "win32" else MemoryMappedTable
+    return Dataset(table.from_file(str(path)), fingerprint=name)
 
 
 def iter_rows(pairs: Dataset, *columns: str) -> Iterator[tuple[Any, ...]]:

@@ -12,7 +12,7 @@ from omgim.drafting.xliff import draft_xml
 from omgim.formats.document import Document
 from omgim.formats.pages.passages import Passage
 from omgim.formats.pages.wrapping import share_out
-from omgim.formats.unit import Unit
+from omgim.formats.unit import UNCONFIRMED, Unit
 from omgim.text.sequences import similarity
 
 
@@ -72,9 +72,14 @@ async def _draft_passage(source: str, earlier: Earlier, passage: Passage, kind: 
 
 
 def _earlier(unit: Unit, index: int) -> Earlier:
-    """Of the translation that the unit had, the part that is most like this source. A draft is not built on."""
+    """Of the translation that the unit had, the part that is most like this source. A doubtful one is not built on."""
     previous = unit.previous
-    if not previous or previous.origin or len(previous.sources) != len(previous.targets):
+    if (
+        not previous
+        or previous.origin
+        or UNCONFIRMED in previous.flags
+        or len(previous.sources) != len(previous.targets)
+    ):
         return None
     pairs, words = list(zip(previous.sources, previous.targets, strict=True)), unit.sources[index].split()
     in_place = pairs[index : index + 1]

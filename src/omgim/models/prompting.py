@@ -7,7 +7,7 @@ from pathlib import Path
 from omgim.errors import InputError
 from omgim.models.locating import family_in, model_config
 from omgim.storage.run_info import RunInfo, read_json_object
-from omgim.text.language_tags import closest_tag
+from omgim.text.language_tags import closest_tag, serves
 from omgim.text.languages import english_name, language_names, primary_language, script_letters
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ def describe_model(folder: Path, source_lang: str | None = None, target_lang: st
     """How to translate with a model. An omgim run knows its languages; another checkpoint may need telling."""
     if info := RunInfo.load(folder):
         for asked, trained in ((source_lang, info.source_lang), (target_lang, info.target_lang)):
-            if asked and primary_language(asked) != primary_language(trained):
+            if asked and not serves(asked, trained):
                 raise InputError(
                     f"{folder} translates {info.source_lang} to {info.target_lang}, not with {asked}. "
                     "Remove --source_lang and --target_lang, or use another model."

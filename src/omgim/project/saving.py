@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from omgim.errors import InputError
+from omgim.errors import InputError, OmgimError
 from omgim.formats.unit import Id, Unit
 from omgim.storage.files import whole_file
 from omgim.text.wording import wording
@@ -113,7 +113,13 @@ def is_needed(revision: Revision) -> bool:
     if revision.content is not None or file.version_1 or file.superseded:
         return True
     stored = file.on_disk[file.record_path]
-    return bool(record) if stored is None else _dumped(file, record) != stored.replace(b"\r\n", b"\n")
+    return bool(record) if stored is None else not _is_stored(file, _dumped(file, record))
+
+
+def _is_stored(file: TranslatedFile, content: bytes) -> bool:
+    path = file.record_path
+    is_same = content == (content_of(path) or b"").replace(b"\r\n", b"\n")
+    return is_same and not path.stat().st_mode & 0o066 & ~private_mode(file.store.root, file.source_path, file.path)
 
 
 def save(revision: Revision, write: Callable[[bytes], None] | None = None) -> TranslatedFile:
@@ -125,7 +131,7 @@ def save(revision: Revision, write: Callable[[bytes], None] | None = None) -> Tr
         _write_record(file, _dumped(file, revision.announcing))
         try:
             write(content) if write else _write_translation(file, content)
-        except (InputError, OSError):
+        except (OmgimError, OSError):
             _write_record(file, file.on_disk[file.record_path])
             raise
     _write_record(file, _dumped(file, record) if record or file.on_disk[file.record_path] else None)
@@ -160,6 +166,6 @@ def _write_record(file: TranslatedFile, content: bytes | None) -> None:
         for folder in path.parents[: len(path.relative_to(file.store.root / FOLDER).parts) - 1]:
             with suppress(OSError):
                 folder.rmdir()
-    elif content != (content_of(path) or b"").replace(b"\r\n", b"\n"):
+    elif not _is_stored(file, content):
         with private_file(path, mode) as stream:
             stream.write(content)

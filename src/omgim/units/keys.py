@@ -1,8 +1,9 @@
 """The places of a file whose texts have keys, and which of the record's entries each text is."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from omgim.formats.unit import UNCONFIRMED, Id, Resource, Unit
+from omgim.text.agreement import agrees
 from omgim.text.sequences import similarity
 from omgim.text.wording import wording
 from omgim.units.place import Place, same_source
@@ -25,7 +26,9 @@ def key_places(source: Resource, target: Resource, record: Record) -> Iterator[P
         else:
             yield _recognised(wanted, own, present, record)
     wanted_ids = {unit.id for unit in source.units}
-    yield from (_stray(own, record) for own in target.units if own.id not in wanted_ids)
+    strays = [own for own in target.units if own.id not in wanted_ids]
+    sources = {unit.sources for unit in source.units} if strays else set()
+    yield from (_stray(own, record, sources) for own in strays)
 
 
 def _recognised(wanted: Unit, own: Unit, present: Mapping[Id, Unit], record: Record) -> Place:
@@ -63,7 +66,7 @@ def _doubted(place: Place) -> Place:
     return Place(place.wanted, place.own._replace(flags=(UNCONFIRMED,)))
 
 
-def _stray(own: Unit, record: Record) -> Place:
+def _stray(own: Unit, record: Record, sources: Container[tuple[str, ...]]) -> Place:
     """A text whose key the source lacks is still the translation of what that key used to say."""
     entries, latest = record.with_text(wording(own.targets)), record.at(own.id)
     seen = next((entry for entry in entries if entry.id == own.id), None)
@@ -71,6 +74,8 @@ def _stray(own: Unit, record: Record) -> Place:
         seen = seen.previous if seen.previous and seen.previous.targets == seen.targets else seen
     elif not seen and latest and own.targets:
         seen = Unit(own.id, latest[0].sources, own.targets, syntax=latest[0].syntax)
+        if seen.sources not in sources or not agrees(seen.sources, seen.targets):  # more than its key has changed
+            seen = seen._replace(state="draft", flags=(UNCONFIRMED,))
     return Place(
         None, own, seen or next((entry._replace(id=own.id) for entry in entries if entry.origin), None), latest
     )

@@ -56,7 +56,8 @@ def _judged(place: Place, source: Resource, record: Record) -> Unit:
         previous = seen.previous if was_draft or seen.state == "stale" else _as_persons(seen, own)
         return wanted._replace(state="stale", previous=previous, origin=seen.origin if was_draft else "")
     if own.state == "draft":
-        return wanted._replace(state="draft", previous=own.previous, quality=own.quality, flags=own.flags)
+        flags = (UNCONFIRMED,) if latest and not is_source_known else own.flags
+        return wanted._replace(state="draft", previous=own.previous, quality=own.quality, flags=flags)
     if source.has_source_ids or _is_trusted(wanted, own, latest, is_source_known, record):
         return wanted._replace(flags=(UNALIGNED,)) if UNALIGNED in own.flags else wanted
     return _unconfirmed(wanted)
@@ -117,7 +118,8 @@ def _without_source(own: Unit, seen: Unit | None, is_page: bool) -> Unit:
 def _with_moves(units: list[Unit], places: Sequence[Place], source: Resource, record: Record) -> list[Unit]:
     """Gives each unit that is due the translation of its very source, if one has come loose."""
     units = list(_with_edits_in_transit(units, places))
-    loose = grouped(_loose(units, places, source, record), lambda entry: wording(entry.sources))
+    settled = (entry for entry in _loose(units, places, source, record) if entry.targets and not entry.is_due)
+    loose = grouped(settled, lambda entry: wording(entry.sources))
     taken: set[int] = set()
     due = [at for at, unit in enumerate(units) if unit.is_due and not _is_moving(unit)]
     for at in due:
@@ -171,7 +173,7 @@ def _loose(units: Sequence[Unit], places: Sequence[Place], source: Resource, rec
             yield from [unit.previous] if source.is_page or unit.syntax.group is not None or place.latest else []
     if not source.is_page:
         present = {unit.id for unit in units}
-        yield from (e for e in record.current if e.id not in present and e.targets and e.state in ("approved", "draft"))
+        yield from (entry for entry in record.current if entry.id not in present)
 
 
 def _earlier_translation(unit: Unit, place: Place, source: Resource, record: Record) -> Unit | None:
@@ -182,7 +184,7 @@ def _earlier_translation(unit: Unit, place: Place, source: Resource, record: Rec
         if same_source(entry, unit) and entry.is_due and entry.previous and same_source(entry.previous, unit):
             return entry.previous
         if same_source(entry, unit) and entry.targets and not entry.is_due and not entry.origin:
-            return entry._replace(state="draft") if not source.is_page or entry.id == unit.id else None
+            return entry if unit.syntax.kind == "code" else entry._replace(state="draft")
     past = record.with_source(wording(unit.sources)) if source.is_page else record.earlier_at(unit.id)
     usable = (e for e in past if e.state == "approved" and CORRECTED not in e.flags and not record.is_current(e))
     return next((entry for entry in usable if same_source(entry, unit)), None)
