@@ -27,6 +27,7 @@ _FEWEST_CALIBRATED = FEWEST_PAIRS + 10  # some have nothing to judge
 _MARGIN = 1.3  # on work that cannot be cut short
 _WITHOUT_CACHE = 4  # times as slow
 _SECONDS_BETWEEN_PROBES = 15
+_NEXT_PHASE_SECONDS = 25  # of one core: to start, to make a useful number of updates, and to end
 
 
 class Pacing:
@@ -145,7 +146,7 @@ class Pacing:
         """Writing, scoring, drawing and leaving. A general model also makes up what the next phase would lack."""
         seconds = self._crowding * (2 + self._trained / 10e6)
         if self.run.info.background_job and self.run.deadline.minutes:
-            next_phase = self._crowding * (8 + len(self.run.data.train) / 8000)
+            next_phase = self._crowding * (_NEXT_PHASE_SECONDS + len(self.run.data.train) / 8000)
             seconds += max(0, next_phase - (60 * self.run.deadline.minutes - self._limit))
         return seconds
 
