@@ -60,9 +60,18 @@ class BlockAligner:
             self._ratio = ratios[len(ratios) // 2] or 1.0 if ratios else 1.0
             self._places = dict(known)
             for (i1, j1), (i2, j2) in gaps:
-                self._places |= best_path(range(i1 + 1, i2), range(j1 + 1, j2), self._score)
+                self._places |= self._path(range(i1 + 1, i2), range(j1 + 1, j2))
         self._edges = {-1: -1, len(sources): len(targets)} | self._places
         self.places = {i: j for i, j in sorted(self._places.items()) if i in known or self._is_likely(i, j)}
+
+    def _path(self, left: range, right: range) -> dict[int, int]:
+        """A long page whose blocks all agree one by one in their shapes, code and numbers needs no search."""
+        if len(left) == len(right) > _LEEWAY:
+            pairs = ((self._source(i), self._target(j)) for i, j in zip(left, right, strict=True))
+            is_telling = 4 * sum(bool(self._source(i).literals) for i in left) > len(left)
+            if is_telling and all((one.shape, one.literals) == (other.shape, other.literals) for one, other in pairs):
+                return dict(zip(left, right, strict=True))
+        return best_path(left, right, self._score)
 
     def is_merged(self, i: int, j: int, other: int) -> bool:
         """Whether a block of the translation is as long as its source and that one's neighbour together."""

@@ -49,7 +49,7 @@ class BlockPairs:
             self._align(self._travellers())
 
     def _entries(self, j: int) -> Sequence[Unit]:
-        if own := self._record.with_text(self.texts[j]):
+        if (own := self._record.with_text(self.texts[j])) or not self._record.elsewhere:
             return own
         return [e for e in self._record.elsewhere(self.texts[j]) if e.origin and wording(e.sources) in self.wanted]
 
@@ -199,6 +199,8 @@ class BlockPairs:
         self._identify_the_rest()
 
     def _weigh(self, i: int, j: int, score: float) -> float:
+        if score and not self._record:
+            return score
         wanted, own, seen = self._source[i], self._target[j], self.seen.get(j)
         if is_prose(wanted) != is_prose(own):
             # A comment in the place of a paragraph says that the translator has left it out.

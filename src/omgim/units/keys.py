@@ -14,9 +14,10 @@ _FEWEST_TELLING_WORDS = 3  # a shorter text may be the same as a draft by chance
 
 def key_places(source: Resource, target: Resource, record: Record) -> Iterator[Place]:
     present = {unit.id: unit for unit in target.units}
+    is_first_sight = not record and not record.elsewhere
     for wanted in source.units:
         own, latest = present.get(wanted.id), record.at(wanted.id)
-        if not own or not own.targets:
+        if not own or not own.targets or is_first_sight:
             yield Place(wanted, own, None, latest)
         elif latest and latest[0].targets == own.targets and latest[0].sources == wanted.sources:
             yield Place(wanted, own, latest[0], latest)
@@ -41,7 +42,7 @@ def _recognised(wanted: Unit, own: Unit, present: Mapping[Id, Unit], record: Rec
     def has_left(entry: Unit) -> bool:
         return record.is_current(entry) and not (entry.id in present and wording(present[entry.id].targets) == text)
 
-    entries = entries or record.elsewhere(text)
+    entries = entries or (record.elsewhere(text) if record.elsewhere else ())
     alike = [entry for entry in entries if same_source(entry, wanted)]
     if moved := list(filter(has_left, alike)):
         return place._replace(seen=max(moved, key=lambda entry: (len(set(entry.id) & set(wanted.id)), entry.origin)))

@@ -1,6 +1,8 @@
 """A source, its translation and the record of that, read together."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -52,6 +54,18 @@ def judge(bitext: Bitext, record: Record, is_ignored: Callable[[Unit], bool]) ->
     return [unit._replace(state="ignored", origin="") if is_ignored(unit) else unit for unit in units]
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A file makes many small objects that all stay, and looking through them would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Opener:
     """For the files of one job, which share their records. `output` is the file or folder that the job was given."""
 
@@ -59,6 +73,7 @@ class Opener:
         self._output, self._options, self._ignores = output, options, ignores
         self.stores: dict[Path, Store] = {}
 
+    @_without_collecting()
     def open(self, source_path: Path, path: Path, afresh: bool = False) -> TranslatedFile:
         """`afresh` takes no notice of a translation that exists, though the record keeps what it knows."""
         languages, root = self._options.languages, root_of(path, self._output)
@@ -99,7 +114,7 @@ class Opener:
             record = record_from_history(source, target, languages)
         bitext = source.format.reader(source, target, languages, record)
         record = record_version_1.resolved(record, bitext.target, target.text if target else "")
-        record = replace(record, elsewhere=partial(store.with_text, besides=[home, *superseded]))
+        record = replace(record, elsewhere=store.elsewhere([home, *superseded]))
         is_ignored = partial(self._ignores, source_path)
         units = judge(bitext, Record() if afresh else record, is_ignored)
         return TranslatedFile(

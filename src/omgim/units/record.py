@@ -5,7 +5,7 @@ A record only grows. So it still knows a text that comes back, and the records o
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from omgim.formats.unit import CORRECTED, Id, Resource, Unit
@@ -19,7 +19,7 @@ class Record:
     order: Sequence[str] = ()  # of a page's blocks in the source, by the digests of their words
     digests: Sequence[tuple[str, Unit]] = ()  # from version 1, which kept only the digest of a translation
     # For a wording, what the records of the language's other files hold. Texts move between files too.
-    elsewhere: Callable[[str], Sequence[Unit]] = field(default=lambda text: (), compare=False)
+    elsewhere: Callable[[str], Sequence[Unit]] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.current or self.past or self.digests)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -135,11 +135,11 @@ class Store:
     def orphans(self) -> list[Stored]:
         return [stored for stored in self.stored if stored.is_orphan]
 
-    def with_text(self, text: str, besides: Sequence[Path]) -> list[Unit]:
-        others = (stored for stored in self.stored if stored.path not in besides)
-        if len(self.stored) <= len(besides) and not any(others):
-            return []
-        return [unit for path, unit in self._by_text.get(text, ()) if path not in besides]
+    def elsewhere(self, besides: Sequence[Path]) -> Callable[[str], list[Unit]] | None:
+        """Looks a wording up in all records but these. None if there are no others."""
+        if all(stored.path in besides for stored in self.stored):
+            return None
+        return lambda text: [unit for path, unit in self._by_text.get(text, ()) if path not in besides]
 
     @cached_property
     def _by_text(self) -> dict[str, list[tuple[Path, Unit]]]:
