@@ -8,6 +8,7 @@ import regex
 from omgim.text.dialects import pattern_for
 
 _HINT = re.compile(r"[\d%{$@:`]")
+_SYNTAX = re.compile(r"[%{$@:`]")
 _FIELD = regex.compile(rf"%%|({pattern_for('field')})", regex.ASCII | regex.DOTALL)
 _UNSEEN = re.compile(r"\]\([^()]*\)|<[^<>]*>|\w+://\S+|&#?\w+;|\{[^{}]*\}")  # where digits are not the text's own
 _CODE = re.compile(r"`([^`]+)`")
@@ -22,8 +23,12 @@ def agrees(sources: Sequence[str], targets: Sequence[str]) -> bool:
     source, target = " ".join(sources), " ".join(targets)
     if source == target or not (_HINT.search(source) or _HINT.search(target)):
         return True
-    if any(code not in target for code in _CODE.findall(source)):
-        return False
+    if not _SYNTAX.search(source + target) and _NUMBER.findall(source) == _NUMBER.findall(target):
+        return True
+    if all(
+        any(code not in other for code in _CODE.findall(one)) for one, other in ((source, target), (target, source))
+    ):
+        return False  # other code has taken the place of some; a translator may only spell it out, or mark more
     is_loose = _DATE_FIELD.search(source) or ", plural," in source or ", select" in source
     if not is_loose and _fields(source) != _fields(target):
         return False

@@ -5,6 +5,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 # Formatters choose between these marks of emphasis and between these quotes, and add or drop backslashes.
 _RESPELLED = re.compile(r"[_'\\]| ?/>|(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])")
@@ -13,9 +14,10 @@ _SPELLING = {"_": "*", "'": '"', "/>": ">", " />": ">"}
 
 def wording(texts: Sequence[str]) -> str:
     """Equal for texts that differ only in their wrapping, their escapes or the spelling of their markup."""
-    return "\n".join([_wording(text) for text in texts])
+    return _wording(texts[0]) if len(texts) == 1 else "\n".join(map(_wording, texts))
 
 
+@lru_cache(100_000)  # a job looks at each text of a file several times
 def _wording(text: str) -> str:
     words = " ".join(unicodedata.normalize("NFC", html.unescape(text)).split())
     return _RESPELLED.sub(lambda sign: _SPELLING.get(sign[0], ""), words)

@@ -62,12 +62,14 @@ class Record:
     def after(self, units: Sequence[Unit], source: Resource) -> "Record":
         """The record of a file that is in this state."""
         current = [unit for unit in units if _is_worth_keeping(unit, source)]
-        corrected = {(u.id, u.sources) for u in units if u.span and not u.origin and u.state in ("approved", "missing")}
+        kept = {unit[:4] for unit in current}
+        corrected = {
+            unit[:2] for unit in units if unit.span and not unit.origin and unit.state in ("approved", "missing")
+        }
         replaced = (
-            entry._replace(flags=(*entry.flags, CORRECTED))
-            if (entry.id, entry.sources) in corrected and not entry.origin
-            else entry
+            entry._replace(flags=(*entry.flags, CORRECTED)) if entry[:2] in corrected and not entry.origin else entry
             for entry in self.current
+            if entry[:4] not in kept
         )
         past = _distinct([*replaced, *self.past, *_built_on(units)], current, source.is_page)
         order = [unit.id[0] for unit in source.units] if source.is_page else []
@@ -110,7 +112,8 @@ def _distinct(entries: Sequence[Unit], current: Sequence[Unit], is_page: bool) -
         return () if is_page else entry.id, wording(entry.targets)
 
     texts = sorted((entry for entry in entries if entry.targets), key=lambda entry: entry.state == "stale")
-    said = grouped((entry for entry in current if entry.targets), place) if texts else {}
+    ids = {entry.id for entry in texts}
+    said = grouped((entry for entry in current if entry.targets and (is_page or entry.id in ids)), place)
     kept = []
     for entry in texts:
         others = said.setdefault(place(entry), [])

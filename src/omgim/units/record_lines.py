@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,14 +25,27 @@ class Header(NamedTuple):
 
 def dump(record: Record, header: Header) -> bytes:
     entries = [
-        *((unit.id, 0, _fields(unit)) for unit in record.current),
-        *((unit.id, 1, _fields(unit) | {"past": True}) for unit in record.past),
-        *((unit.id, 1, _fields(unit) | {"digest": digest}) for digest, unit in record.digests),
+        *((unit.id, 0, _current_line(_bare(unit))) for unit in record.current),
+        *((unit.id, 1, _line(unit, past=True)) for unit in record.past),
+        *((unit.id, 1, _line(unit, digest=digest)) for digest, unit in record.digests),
     ]
-    lines = [line for *_, line in sorted({(id, rank, json_line({"id": id} | fields)) for id, rank, fields in entries})]
+    lines = dict.fromkeys(line for *_, line in sorted(entries))
     order = [json_line({"order": " ".join(record.order)})] if record.order else []
     head = json_line({"format_version": FORMAT_VERSION, **header._asdict()})
     return "".join([head, *order, *lines]).encode("utf-8", "backslashreplace")
+
+
+def _bare(unit: Unit) -> Unit:
+    """Without its place in the files, which an edit elsewhere changes."""
+    previous, syntax = unit.previous and _bare(unit.previous), CODE if unit.syntax.kind == "code" else MESSAGE
+    return Unit(*unit[:4], previous, (), unit.origin, unit.quality, unit.flags, syntax=syntax)
+
+
+def _line(unit: Unit, **more: object) -> str:
+    return json_line({"id": unit.id} | _fields(unit) | more)
+
+
+_current_line = lru_cache(100_000)(_line)  # a review writes the whole record for each approval
 
 
 def _fields(unit: Unit) -> dict[str, Any]:
