@@ -9,6 +9,7 @@ from omgim.formats.encoding import TextFile
 from omgim.formats.options import ReadOptions
 from omgim.formats.pages.prose import first_structured_line
 from omgim.formats.registry import DOCUMENT_FORMATS, Format
+from omgim.formats.unit import NoMessagesError
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,10 @@ def document_format(path: Path) -> Format:
 
 
 def check_size(path: Path) -> None:
+    """A file of another kind with the same suffix is told apart first, as the limit is not meant for it."""
     format = document_format(path)
+    if not format.claims(path):
+        raise NoMessagesError(f"{path}: of {path.suffix} files, only those in the {format.name} format are read.")
     if path.is_file() and path.stat().st_size > format.max_bytes:
         remedy = "Split it" if format.is_keyed else "Split it or, if it is plain text, give it on standard input"
         raise InputError(f"{path}: larger than {format.max_bytes // 2**20} MB, the limit for {format.name}. {remedy}.")

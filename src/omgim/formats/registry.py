@@ -1,14 +1,17 @@
 """The file formats, one record each. A parser is imported only when a file needs it, as some are slow to load."""
 
+import re
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
 from omgim.formats.limits import MAX_DOCUMENT_BYTES, MAX_MESSAGES_BYTES
-from omgim.formats.packing import plain_name
+from omgim.formats.packing import open_bytes, plain_name
 from omgim.formats.unit import Bitext
 from omgim.text.restoration import Markup
+
+_HEAD_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class Format:
     is_printf: bool = False  # its messages are format strings, whose directives can be numbered
     is_ascii: bool = False  # other characters are escaped, unless the file shows that they need not be
     hides_drafts: bool = False  # programs show the source until a draft is approved
+    signature: bytes = b""  # a pattern for how its files begin, where files of another kind have the same suffix
+
+    def claims(self, path: Path) -> bool:
+        """Whether a file with one of its suffixes is of this format, or may yet be."""
+        if not self.signature or not path.is_file():
+            return True
+        with open_bytes(path) as stream:
+            head = stream.read(_HEAD_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+        return not head or re.match(self.signature, head) is not None
 
     @property
     def parser(self) -> Any:
@@ -96,4 +108,5 @@ DOCUMENT_FORMATS = {suffix: format for format in FORMATS if format.bitext for su
 
 
 def corpus_format(path: Path) -> Format | None:
-    return CORPUS_FORMATS.get(plain_name(path).suffix.lower())
+    format = CORPUS_FORMATS.get(plain_name(path).suffix.lower())
+    return format if format and format.claims(path) else None

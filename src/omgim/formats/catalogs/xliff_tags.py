@@ -7,10 +7,9 @@ import regex
 
 from omgim.formats.catalogs.xliff import Element
 from omgim.formats.edits import Edit, apply_edits
+from omgim.formats.xml_tree import NOT_XML, TAG, with_attributes
 
-_TAG = regex.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
-ATTRIBUTE = regex.compile(r"""\s+([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
-_NOT_XML = regex.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_TAG = regex.compile(TAG.encode())
 
 
 class Tags:
@@ -32,10 +31,8 @@ class Tags:
         return self._counted[1]
 
     def with_attributes(self, element: Element, attributes: Mapping[str, str | None]) -> Edit:
-        """The start tag with these attributes set, or removed for None, and its others as they were written."""
-        tag = self.raw(element.start, self.inside(element)).removesuffix(">").removesuffix("/")
-        tag = ATTRIBUTE.sub(lambda old: "" if old[1] in attributes else old[0], tag)
-        return Edit(element.start, self.inside(element), f"{tag.rstrip()}{spelled(attributes)}>")
+        inside = self.inside(element)
+        return Edit(element.start, inside, with_attributes(self.raw(element.start, inside), attributes))
 
     def indent(self, element: Element) -> str:
         """The line break and indentation before an element, or nothing if it does not start a line."""
@@ -66,9 +63,5 @@ class Tags:
         return Edit(element.start - len(self.indent(element)), self.end(element), "")
 
 
-def spelled(attributes: Mapping[str, str | None]) -> str:
-    return "".join(f' {name}="{escape(value)}"' for name, value in attributes.items() if value is not None)
-
-
 def escape_text(text: str) -> str:
-    return escape(_NOT_XML.sub("", text), quote=False).replace("\r", "&#13;")
+    return escape(NOT_XML.sub("", text), quote=False).replace("\r", "&#13;")

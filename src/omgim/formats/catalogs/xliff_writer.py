@@ -9,9 +9,10 @@ import regex
 
 from omgim.formats.catalogs.notes import review_note
 from omgim.formats.catalogs.xliff import REVIEW_SUBSTATE, Element, Segment, fragment
-from omgim.formats.catalogs.xliff_tags import ATTRIBUTE, Tags, escape_text, spelled
+from omgim.formats.catalogs.xliff_tags import Tags, escape_text
 from omgim.formats.edits import Edit
 from omgim.formats.unit import Id, Unit
+from omgim.formats.xml_tree import ATTRIBUTE, spelled
 
 _BEFORE_ROOT = regex.compile(rb"<!--.*?-->|<(?P<root>[\w.:-]*xliff)[\s>]", regex.DOTALL)
 _WAS = re.compile(rb"<!-- omgim: was: (?P<source>.*?) \xe2\x86\x92 (?P<target>.*) -->\s*", re.DOTALL)

@@ -1,23 +1,19 @@
-"""Android's string resources. expat gives the positions, and the text is read as aapt reads it."""
+"""Android's string resources. The text is read as aapt reads it."""
 
 import html
 from collections.abc import Iterator, Sequence
-from typing import NoReturn
 from xml.parsers import expat
 
 import regex
 
-from omgim.errors import InputError
 from omgim.formats.edits import Edit
 from omgim.formats.messages.keyed import KeyedFile, Kind, Node
-from omgim.formats.unit import NoMessagesError
+from omgim.formats.xml_tree import TAG, Element, parse_xml
 from omgim.text.directives import PRINTF
 
-_TAG = r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>"""
-_START_TAG = regex.compile(_TAG)
 _MARKUP = regex.compile(
     rf"<!--.*?-->|<!\[CDATA\[(?P<data>.*?)\]\]>|<xliff:g\b[^<>]*>(?P<field>{PRINTF})</xliff:g>"
-    rf"|(?P<tag><xliff:g\b[^<>]*(?<!/)>.*?</xliff:g>|{_TAG}|&(?!(?:amp|lt|gt|quot|apos);)[\w.-]+;)"
+    rf"|(?P<tag><xliff:g\b[^<>]*(?<!/)>.*?</xliff:g>|{TAG}|&(?!(?:amp|lt|gt|quot|apos);)[\w.-]+;)"
     r"|(?P<text>(?:[^<&]++|&(?:#\w+|amp|lt|gt|quot|apos);)++)",
     regex.DOTALL,
 )
@@ -29,77 +25,40 @@ _QUANTITY = regex.compile(r"""\bquantity\s*=\s*["'](\w+)""")
 _KINDS: dict[str, Kind] = {"string": "message", "plurals": "group", "string-array": "list"}
 _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t", "@": "\\@", "?": "\\?"}
 _NEEDS_ESCAPE = regex.compile("""[\\\\'"\x00-\x1f\xa0\ufffe\uffff]|^[@? ]| \\Z|(?<= ) """)
+_OTHER_XML = "of .xml files only Android's <resources> are read. If it is TMX or XLIFF, end its name in .tmx or .xlf."
 
 
 def parse(text: str, name: str) -> KeyedFile:
-    reader = _Reader(KeyedFile(name, text))
-    try:
-        reader.parser.Parse(reader.data, True)
-    except expat.ExpatError as error:
-        problem = expat.ErrorString(error.code)
-        raise InputError(f"{name}, line {error.lineno}: not well-formed XML ({problem}). Repair it there.") from None
-    return reader.file
+    file, root = KeyedFile(name, text), parse_xml(text, name, "resources", _OTHER_XML, allows_entities=True)
+    file.root = _node("", "group", root, text)
+    for element in root.children():
+        file.add(file.root, _resource(element, file))
+    return file
 
 
-class _Reader:
-    def __init__(self, file: KeyedFile) -> None:
-        self.file, self.data = file, file.text.encode()
-        self._open: list[Node | None] = []  # None for the markup inside a resource
-        self._bytes = self._characters = 0
-        self.parser = expat.ParserCreate("utf-8")
-        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
-        self.parser.DefaultHandler = lambda _: None  # with this, expat expands no entity
-        self.parser.ExternalEntityRefHandler = lambda *_: 1
+def _resource(element: Element, file: KeyedFile) -> Node:
+    tag, attributes = element.tag, element.attributes
+    name = "/".join(filter(None, (tag, attributes.get("name", str(element.start)), attributes.get("product"))))
+    kind = _KINDS.get(tag, "private") if attributes.get("translatable") != "false" else "private"
+    node = _node(name, kind, element, file.text)
+    node.is_plural = tag == "plurals"
+    for item in element.children("item") if kind in ("group", "list") else ():
+        child = _node(str(len(node.children)), "message", item, file.text)
+        if quantity := _QUANTITY.search(file.text, item.start, item.inside):
+            child.name, child.label = quantity[1], quantity.span(1)
+        file.add(node, child)
+    if node.kind == "setting" or (kind == "list" and element.close < element.end and not any(node.messages())):
+        node.kind = "private"
+    return node
 
-    def _position(self) -> int:
-        """expat counts bytes."""
-        self._characters += len(self.data[self._bytes : self.parser.CurrentByteIndex].decode())
-        self._bytes = self.parser.CurrentByteIndex
-        return self._characters
 
-    def _tag_end(self, start: int) -> int:
-        tag = _START_TAG.match(self.file.text, start)
-        assert tag  # the parser has seen one here
-        return tag.end()
-
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        start, parent = self._position(), self._open[-1] if self._open else None
-        inside = self._tag_end(start)
-        node = Node("", "message", start, inside, value=(inside, inside))
-        if not self._open:
-            node.kind, self.file.root = "group", node
-            if tag != "resources":
-                self._refuse(tag)
-        elif parent is self.file.root:
-            node.name = "/".join(filter(None, (tag, attributes.get("name", str(start)), attributes.get("product"))))
-            node.kind = _KINDS.get(tag, "private") if attributes.get("translatable") != "false" else "private"
-            node.is_plural = tag == "plurals"
-        elif parent and parent.kind in ("group", "list") and tag == "item":
-            quantity = _QUANTITY.search(self.file.text, start, inside)
-            node.name, node.label = (quantity[1], quantity.span(1)) if quantity else (str(len(parent.children)), (0, 0))
-        else:
-            self._open.append(None)
-            return
-        if parent:
-            self.file.add(parent, node)
-        self._open.append(node)
-
-    def _end(self, _: str) -> None:
-        close, text = self._position(), self.file.text
-        if (node := self._open.pop()) and not text.endswith("/>", 0, node.end):
-            node.value, node.end = (node.end, close), self._tag_end(close)
-            if node.kind == "message" and _REFERENCE.fullmatch(text, *node.value):
-                node.kind = "private" if len(self._open) == 1 else "setting"
-            elif node.kind == "message":
-                node.text = "".join(_read(text[slice(*node.value)]))
-            elif node.kind == "list" and not any(node.messages()):
-                node.kind = "private"
-
-    def _refuse(self, tag: str) -> NoReturn:
-        raise NoMessagesError(
-            f"{self.file.name}: starts with <{tag}>, but of .xml files only Android's <resources> are read. "
-            "If it is TMX or XLIFF, end its name in .tmx or .xlf."
-        )
+def _node(name: str, kind: Kind, element: Element, text: str) -> Node:
+    node = Node(name, kind, element.start, element.end, value=(element.inside, element.close))
+    if kind == "message" and _REFERENCE.fullmatch(text, *node.value):
+        node.kind = "setting"
+    elif kind == "message":
+        node.text = "".join(_read(text[slice(*node.value)]))
+    return node
 
 
 def _read(written: str) -> Iterator[str]:

@@ -17,6 +17,7 @@ _ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"'} | {sign: f"\\{letter}" for l
 
 def parse(text: str, name: str) -> KeyedFile:
     file, position = flat_file(text, name), 0
+    file.has_literal_lines = True
     while (before := _BEFORE_ENTRY.match(text, position)) and (start := before.end()) < len(text):
         if not (entry := _ENTRY.match(text, start)):
             raise file.error(start, 'not a whole entry like "key" = "value";. Look for a missing quote or semicolon.')

@@ -63,6 +63,7 @@ class KeyedFile:
     locale: Span | None = None  # where the file names its language
     has_plural_suffixes: bool = False  # `item_one` and `item_other` are forms of one message, as in i18next
     has_escapes: bool = False  # any letter may be spelled as an escape, and some files spell all so
+    has_literal_lines: bool = False  # the space that starts a line within a message is part of it
     quotes_by_place: bool = False  # a value keeps the translation's own style, as a block is indented for its place
 
     @cached_property

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import islice, pairwise
 
-from omgim.formats.edits import Edit, line_end
+from omgim.formats.edits import LINE_END, Edit, line_end
 from omgim.formats.messages.keyed import KeyedFile, Node
 
 _LEAD = re.compile(r"(?:\A|[\r\n])([ \t]*(?:- +)*)\Z")  # YAML's dash counts as indentation
@@ -24,7 +24,7 @@ _SAMPLE = 200
 class Layout:
     def __init__(self, file: KeyedFile) -> None:
         self.text, self._root, self._has_escapes = file.text, file.root, file.has_escapes
-        self.newline = line_end(file.text)
+        self.newline, self._has_literal_lines = line_end(file.text), file.has_literal_lines
 
     def indent(self, node: Node) -> str | None:
         """None for an entry that shares its line with another."""
@@ -67,6 +67,8 @@ class Layout:
 
     def moved(self, entry: str, source: "Layout", node: Node, beside: Node) -> str:
         """An entry that was written at `node` in the source, for the place next to `beside`."""
+        if self._has_literal_lines:
+            return LINE_END.sub(self.newline, entry)
         old, new = source.indent(node) or "", self.indent(beside)
         if new is None and self.text.startswith('"', beside.start) and "//" not in entry:
             return _INDENTED.sub("", entry)  # JSON on one line
@@ -77,7 +79,7 @@ class Layout:
             deeper = line[2].removeprefix(old)
             return self.newline + (new or "") + (deeper.replace(*steps) if steps else deeper)
 
-        return re.sub(r"\r\n?|\n", self.newline, _INDENTED.sub(indented, entry))
+        return LINE_END.sub(self.newline, _INDENTED.sub(indented, entry))
 
     def insertion(self, parent: Node, after: Node | None, entries: list[str]) -> list[Edit]:
         beside = after or next(iter(parent.children.values()))
