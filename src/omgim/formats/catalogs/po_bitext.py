@@ -15,7 +15,7 @@ from omgim.formats.unit import CODE, Id, NoMessagesError, Resource, Syntax, Unit
 from omgim.text.code_samples import reads_as_sentence
 from omgim.text.format_strings import BRACE_FIELD, DIRECTIVE
 
-_PRINTF_FLAGS = {f"{language}-format" for language in ("c", "objc", "python", "php", "perl", "javascript", "ruby")}
+_NUMBERED = "c objc php perl javascript ruby java-printf awk tcl d gcc-internal gfc-internal boost".split()  # noqa: SIM905
 _SPHINX_REFERENCE = re.compile(r"^#:.*\.rst\b", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*#\.? +(?!omgim: )([^\r\n]+)", re.MULTILINE)
 _OWN_NOTE = re.compile(r"^# omgim: (?!was:|revision)([^\r\n]*)", re.MULTILINE)
@@ -60,7 +60,7 @@ class Bitext:
             revived = None if own else self._obsolete.get(id)
             yield Unit(
                 id,
-                self._sources(entry),
+                self._sources(entry, own),
                 previous=revived and self._as_unit(id, revived[0])._replace(state="draft"),
                 notes=tuple(dict.fromkeys(notes)),
                 name=entry.singular if entry.context is None else f"{entry.context}|{entry.singular}",
@@ -83,19 +83,22 @@ class Bitext:
         return unit
 
     def _as_unit(self, id: Id, entry: Entry) -> Unit:
-        sources = self._sources(entry)
+        sources = self._sources(entry, entry)
         return Unit(id, sources, (*entry.forms, *[""] * len(sources))[: len(sources)] if any(entry.forms) else ())
 
-    def _sources(self, entry: Entry) -> tuple[str, ...]:
+    def _sources(self, entry: Entry, own: Entry | None) -> tuple[str, ...]:
         """The message that each of the target language's forms is translated from."""
         if entry.plural is None:
             return (entry.singular,)
         forms = self._catalog.plural_forms(self._language)
-        # Russian's first form also serves 21, so it can come from the singular only if that shows the number.
-        shows_number = forms.count > 1 and _fields(entry.singular) == _fields(entry.plural)
-        one, _ = forms.typical_indices()
+        (one, _), fields = forms.typical_indices(), _fields(entry.plural)
+        # French's first form also serves 0 and Russian's 21, so it comes from the singular only if that shows the
+        # number, or if a translator has done without it for 0 and 1.
+        written = own.forms[one] if own and own.plural and one < len(own.forms) else ""
+        is_spelled_out = written and one not in forms.indices[2:] and len(_fields(written)) < len(fields)
+        is_singular = forms.is_only_for_one(one) or is_spelled_out or _fields(entry.singular) == fields
         return tuple(
-            entry.singular if forms.is_only_for_one(index) or (index == one and shows_number) else entry.plural
+            entry.singular if index == one and is_singular and forms.count > 1 else entry.plural
             for index in range(forms.count)
         )
 
@@ -165,11 +168,13 @@ def _by_id(catalog: Catalog, name: str) -> dict[Id, Entry]:
 
 
 def _syntax(entry: Entry) -> Syntax:
-    is_printf = not _PRINTF_FLAGS.isdisjoint(entry.flags)
+    dialects = {flag.removesuffix("-format") for flag in entry.flags}
+    counts_written = "%n" in entry.singular and dialects & {"c", "objc"}  # there, it takes an argument
+    is_ordered = counts_written or dialects & {"python", "lua", "go"}
     return Syntax(
         "message",
-        printf="ordered" if "python-format" in entry.flags else "numbered" if is_printf else "",
-        has_brace_fields="python-brace-format" in entry.flags,
+        printf="ordered" if is_ordered else "" if dialects.isdisjoint(_NUMBERED) else "numbered",
+        has_brace_fields=not dialects.isdisjoint(("python-brace", "rust", "c++")),
         plural_forms=() if entry.plural is None else (entry.singular, entry.plural),
     )
 

@@ -2,12 +2,14 @@
 
 import html
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from xml.parsers import expat
 
 import regex
 
 from omgim.formats.edits import Edit
 from omgim.formats.messages.keyed import KeyedFile, Kind, Node
+from omgim.formats.unit import NoMessagesError
 from omgim.formats.xml_tree import TAG, Element, parse_xml
 from omgim.text.directives import PRINTF
 
@@ -22,14 +24,21 @@ _REFERENCE = regex.compile(r"\s*[@?]\S*\s*", regex.ASCII)
 _PADDING = regex.compile(r"^\s*(<!\[CDATA\[)?\s*|(?<![\s\\])\s*+(\]\]>)?\s*+\Z", regex.ASCII)
 _NAMESPACE = regex.compile(r"""\bxmlns:([\w.-]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
 _QUANTITY = regex.compile(r"""\bquantity\s*=\s*["'](\w+)""")
-_KINDS: dict[str, Kind] = {"string": "message", "plurals": "group", "string-array": "list"}
+_KINDS: dict[str, Kind] = {"string": "message", "plurals": "group", "string-array": "list", "array": "list"}
 _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t", "@": "\\@", "?": "\\?"}
 _NEEDS_ESCAPE = regex.compile("""[\\\\'"\x00-\x1f\xa0\ufffe\uffff]|^[@? ]| \\Z|(?<= ) """)
+_UNTRANSLATED_FILE = regex.compile(r"(?i)do[-_]?not[-_]?translate|(?:un|no[nt][-_]?)translatable")
+_LITERAL = regex.compile(r"#\p{AHex}+|-?[\d.]+(?:dp|dip|sp|px|pt|%p?)?|true|false")  # a plain array holds any type
+# What a preference is stored under, and the values that stand behind its entries.
+_SETTING_NAME = regex.compile(r"string/.*(?:_key|Key)|(?:string-)?array/.*(?:_|(?=[A-Z]))(?i:values|keys)")
+_IDENTIFIER = regex.compile(r"[a-z\d-][\w.-]*|[A-Z]+_\w+", regex.ASCII)
 _OTHER_XML = "of .xml files only Android's <resources> are read. If it is TMX or XLIFF, end its name in .tmx or .xlf."
 
 
 def parse(text: str, name: str) -> KeyedFile:
     file, root = KeyedFile(name, text), parse_xml(text, name, "resources", _OTHER_XML, allows_entities=True)
+    if root.attributes.get("translatable") == "false" or _UNTRANSLATED_FILE.search(PurePath(name).name):
+        raise NoMessagesError(f"{name}: its name or its <resources> says that it is not to be translated.")
     file.root = _node("", "group", root, text)
     for element in root.children():
         file.add(file.root, _resource(element, file))
@@ -37,7 +46,8 @@ def parse(text: str, name: str) -> KeyedFile:
 
 
 def _resource(element: Element, file: KeyedFile) -> Node:
-    tag, attributes = element.tag, element.attributes
+    attributes = element.attributes
+    tag = "string" if (element.tag, attributes.get("type")) == ("item", "string") else element.tag
     name = "/".join(filter(None, (tag, attributes.get("name", str(element.start)), attributes.get("product"))))
     kind = _KINDS.get(tag, "private") if attributes.get("translatable") != "false" else "private"
     node = _node(name, kind, element, file.text)
@@ -46,8 +56,12 @@ def _resource(element: Element, file: KeyedFile) -> Node:
         child = _node(str(len(node.children)), "message", item, file.text)
         if quantity := _QUANTITY.search(file.text, item.start, item.inside):
             child.name, child.label = quantity[1], quantity.span(1)
+        if tag == "array" and _LITERAL.fullmatch(child.text):
+            child.kind = "setting"
         file.add(node, child)
-    if node.kind == "setting" or (kind == "list" and element.close < element.end and not any(node.messages())):
+    texts = [message.text for _, message in node.messages()]
+    is_setting = texts and _SETTING_NAME.fullmatch(name) and all(map(_IDENTIFIER.fullmatch, texts))
+    if is_setting or node.kind == "setting" or (kind == "list" and node.children and not texts):
         node.kind = "private"
     return node
 

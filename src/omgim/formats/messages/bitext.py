@@ -91,8 +91,9 @@ class Bitext:
             name, entry = self._format.parser.describe(self._original, match.key)
             line, notes = self._original.line(entry.start), [_text_of(entry.children.get("comment"))]
         else:
-            name, line = ".".join(match.key), file.line(node.label[0] or node.start)
-            notes = [node.note, *self._comments.get(node.label[0] or node.start, ())]
+            written = node if file is self._original else _nearest(self._original.root, match.key)
+            name, start = ".".join(match.key), written.label[0] or written.start
+            line, notes = self._original.line(start), [node.note, *self._comments.get(start, ())]
         said, syntax = _said(node, file), self._syntax(match)
         return Unit(match.key, (said,), notes=tuple(filter(None, notes)), name=name, line=line, syntax=syntax)
 
@@ -120,7 +121,8 @@ class Bitext:
             if node in present or node.is_empty:
                 continue
             group = next((key[:depth] for depth in range(len(key)) if key[:depth] in lists), None)
-            if node.kind == "message" or group is not None:
+            is_setting = (wanted := self._matcher.source.root.find(key)) is not None and wanted.kind == "setting"
+            if (node.kind == "message" and not is_setting) or group is not None:
                 unit = self._target_unit(match := Match(key, node, node, group=group))
                 yield unit._replace(name=".".join(key), syntax=self._syntax(match))
 
@@ -148,6 +150,11 @@ class Bitext:
 
 def _said(node: Node, file: KeyedFile) -> str:
     return file.text[slice(*node.value)] if node.kind == "setting" else node.text
+
+
+def _nearest(node: Node, key: Key) -> Node:
+    """The entry itself or, for one that an alias brings in, that alias or its group."""
+    return _nearest(node.children[key[0]], key[1:]) if key and key[0] in node.children and not node.anchor else node
 
 
 def _text_of(node: Node | None) -> str:

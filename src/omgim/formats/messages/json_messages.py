@@ -10,6 +10,7 @@ from omgim.formats.edits import Edit
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
 from omgim.formats.messages.keyed import KeyedFile, Node
 from omgim.formats.messages.layout import Layout
+from omgim.formats.messages.settings import mark_identifiers
 
 _TOKEN = regex.compile(
     r'(?P<string>"(?:[^"\\]++|\\.)*+"?)|(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))|[{}\[\]]|[\w.+-]++', regex.DOTALL
@@ -35,7 +36,12 @@ def parse(text: str, name: str) -> KeyedFile:
     for key, node in file.root.children.items():
         if key.startswith("@") and (message := file.root.children.get(key[1:])):
             message.note = _description(node)
+    mark_identifiers(file.root)
     return file
+
+
+def spell_locale(language: str, file: KeyedFile) -> str:
+    return language.replace("-", "_")
 
 
 def _description(group: Node) -> str:

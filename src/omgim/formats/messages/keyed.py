@@ -2,7 +2,7 @@
 
 A keyed format's parser has `parse(text, name) -> KeyedFile` and `quote(message, like)`, which spells a message in the
 manner of the value `like`. Where a change has consequences elsewhere in the file, it also has
-`further_edits(source, target, edits)`.
+`further_edits(source, target, edits)`. One whose files name their language has `spell_locale(language, file)`.
 """
 
 import re
@@ -33,6 +33,7 @@ class Node:
     separator: str = ""  # what stands between children, beside white space
     is_plural: bool = False  # declared so by the format, which then picks a form by the language's rules alone
     mark: Span | None = None  # of a message's state, in a format that has one
+    shares_mark: bool = False  # with the other items of its list
     is_draft: bool = False  # by that state
     note: str = ""  # for its translator, in a format that has a field for that
     anchor: "Node | None" = None  # what an alias repeats
@@ -50,6 +51,10 @@ class Node:
         for name, child in () if self.anchor else self.children.items():
             yield from child.nodes((*key, name))
 
+    def find(self, key: Key) -> "Node | None":
+        child = self.children.get(key[0]) if key else None
+        return child.find(key[1:]) if child else None if key else self
+
     @property
     def is_empty(self) -> bool:
         return not self.children if self.kind in ("group", "list") else self.kind == "message" and not self.text
@@ -62,6 +67,7 @@ class KeyedFile:
     root: Node = field(init=False)
     locale: Span | None = None  # where the file names its language
     has_plural_suffixes: bool = False  # `item_one` and `item_other` are forms of one message, as in i18next
+    usual_forms: tuple[str, ...] = ()  # that a plural needs in any language, unless the translation does without
     has_escapes: bool = False  # any letter may be spelled as an escape, and some files spell all so
     has_literal_lines: bool = False  # the space that starts a line within a message is part of it
     quotes_by_place: bool = False  # a value keeps the translation's own style, as a block is indented for its place

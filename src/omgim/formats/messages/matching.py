@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from omgim.formats.messages.keyed import Key, KeyedFile, Node
@@ -45,9 +45,12 @@ class Matcher:
         if format.is_bilingual:
             target = target or source
             source = format.parser.parse(format.parser.template(source, *languages), source.name)
+        elif target and hasattr(format.parser, "without_aliases"):
+            source = format.parser.without_aliases(source, target)
         self.source, self.target = source, target
         self._source_lang, self.target_lang = languages
-        self._habit = _usual_forms(target.root) if target and not format.is_bilingual else set()
+        habit = _usual_forms(target.root) if target and not format.is_bilingual else None
+        self._habit = set(source.usual_forms) if habit is None else habit
 
     def matches(self) -> Iterator[Match]:
         """The values that both have, and the outermost entries that the target lacks, in the source's order."""
@@ -95,7 +98,7 @@ class Matcher:
             yield found
             after = own or after
 
-    def wanted(self, group: Node, present: Container[str] = ()) -> dict[str, Node]:
+    def wanted(self, group: Node, present: Mapping[str, Node] = {}) -> dict[str, Node]:
         """A group's children by their names in the target, with the plural forms of its language."""
         if self.source.has_plural_suffixes and any(name.endswith("_plural") for name in group.children):
             return self._numbered_forms(group, present)
@@ -115,7 +118,7 @@ class Matcher:
                 wanted[name] = child
         return wanted
 
-    def _numbered_forms(self, group: Node, present: Container[str]) -> dict[str, Node]:
+    def _numbered_forms(self, group: Node, present: Mapping[str, Node]) -> dict[str, Node]:
         """Before version 21, i18next has `item` and `item_plural` for two forms, and otherwise `item_0` and so on."""
         forms, wanted = PluralForms.of_language(self.target_lang), {}
         for name, child in group.children.items():
@@ -129,18 +132,24 @@ class Matcher:
 
     def _is_plural(self, group: Node, stem: str, forms: dict[str, Node]) -> bool:
         """`step_one`, `step_two` and `step_other` are not the forms of an English plural."""
-        own = plural_categories(self._source_lang, stem.endswith("_ordinal_")).keys()
+        own = plural_categories(self._source_lang, stem.endswith("_ordinal_"))
+        needed = {form for form, numbers in own.items() if numbers and numbers[0] < 100} - {
+            "zero"
+        }  # many lack the rest
         may_be = self.source.has_plural_suffixes if stem else group is not self.source.root
-        return group.is_plural or (may_be and forms.keys() - {"zero"} == own - {"zero"})
+        return group.is_plural or (may_be and needed <= forms.keys() <= {*own, "zero"})
 
-    def _forms(self, group: Node, stem: str, forms: dict[str, Node], present: Container[str]) -> dict[str, Node]:
+    def _forms(self, group: Node, stem: str, forms: dict[str, Node], present: Mapping[str, Node]) -> dict[str, Node]:
         served = plural_categories(self.target_lang, stem.endswith("_ordinal_"))
         extra = {form for form in forms if stem + form in present or (form == "zero" and not group.is_plural)}
         extra |= self._habit.intersection(forms) if stem + "other" not in present else set()
         other = forms["other"]
         needed = {form: forms.get(form, other) for form in CATEGORIES if form in served or form in extra}
-        # Russian's `one` also serves 21, so it can come from "One file" only if that shows the number.
-        if len(served.get("one", ())) > 2 and _fields(needed["one"]) < _fields(other):
+        # French's `one` also serves 0 and Russian's 21, so it can come from "One file" only if that shows the number.
+        numbers, own = served.get("one", []), present.get(f"{stem}one")
+        # A translator who does without it for 0 and 1 has translated the singular.
+        is_spelled_out = numbers == [0, 1] and own and not own.is_empty and _fields(own) < _fields(other)
+        if len(numbers) > 1 and not is_spelled_out and _fields(needed["one"]) < _fields(other):
             needed["one"] = other
         return needed
 
@@ -159,14 +168,14 @@ def _families(group: Node) -> Iterator[tuple[str, dict[str, Node]]]:
             yield stem, forms
 
 
-def _usual_forms(root: Node) -> set[str]:
-    """The forms that most plurals of a translation have. Rails without plural rules asks even Korean for `one`."""
+def _usual_forms(root: Node) -> set[str] | None:
+    """The forms that most plurals of a translation have, if it has any."""
     groups, families = [root], []
     for group in groups:
         groups += [child for child in group.children.values() if child.kind == "group"]
         families += [forms for _, forms in _families(group) if not group.is_plural]
     counts = Counter(form for forms in families for form in forms)
-    return {form for form, count in counts.items() if 2 * count > len(families)}
+    return {form for form, count in counts.items() if 2 * count > len(families)} if families else None
 
 
 def _fields(node: Node) -> int:

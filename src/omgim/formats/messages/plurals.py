@@ -7,7 +7,7 @@ from functools import cache
 
 from omgim.text.languages import primary_language
 
-_COUNTS = range(200)  # enough to meet every form but those for millions
+_COUNTS = range(200)  # enough to meet every form but those for millions and fractions
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _HEADER = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 
@@ -39,20 +39,22 @@ class PluralForms:
             known = PluralForms.from_header(get_plural(language.replace("-", "_")).plural_forms)
         except (UnknownLocaleError, ValueError):
             known = None
-        return known or PluralForms(2, tuple(int(n != 1) for n in _COUNTS))
+        indices = known.indices if known else tuple(int(n != 1) for n in _COUNTS)
+        used = sorted(set(indices))  # programs that number their forms have none for French millions
+        return PluralForms(len(used), tuple(map(used.index, indices)))
 
     def typical_indices(self) -> tuple[int, int]:
         """The forms for one thing and for several."""
         return self.indices[1], self.indices[5]
 
     def is_only_for_one(self, index: int) -> bool:
-        """False for Korean's single form, and for the Russian one that serves 21 as well as 1."""
-        return self.indices[1] == index and index not in self.indices[2:]
+        """False for Korean's single form, for French's that also serves 0, and for Russian's that also serves 21."""
+        return self.indices[1] == index and self.indices.count(index) == 1
 
 
 @cache
 def plural_categories(language: str, ordinal: bool = False) -> dict[str, list[int]]:
-    """The categories that a language needs, in CLDR's order, each with the small numbers that it serves."""
+    """A language's categories in CLDR's order, each with some of the whole numbers that it serves, if any."""
     from babel import Locale, UnknownLocaleError
 
     try:
@@ -60,5 +62,5 @@ def plural_categories(language: str, ordinal: bool = False) -> dict[str, list[in
     except (UnknownLocaleError, ValueError):
         locale = Locale("en")
     rule = locale.ordinal_form if ordinal else locale.plural_form
-    served = {category: [n for n in _COUNTS if rule(n) == category] for category in CATEGORIES}
-    return {category: numbers for category, numbers in served.items() if numbers or category == "other"}
+    own = (category for category in CATEGORIES if category in rule.tags or category == "other")
+    return {category: [n for n in (*_COUNTS, 10**6) if rule(n) == category] for category in own}

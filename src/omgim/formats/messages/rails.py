@@ -10,9 +10,10 @@ from typing import Any
 import yaml
 
 from omgim.errors import InputError
-from omgim.formats.edits import Edit
+from omgim.formats.edits import Edit, apply_edits, line_end
 from omgim.formats.limits import MAX_NESTING, nested_too_deeply
-from omgim.formats.messages.keyed import KeyedFile, Kind, Node, flat_file
+from omgim.formats.messages.keyed import Key, KeyedFile, Kind, Node, flat_file
+from omgim.formats.messages.settings import mark_identifiers
 from omgim.formats.unit import NoMessagesError
 from omgim.text.locale_names import is_locale, locale_in_name
 
@@ -20,8 +21,10 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RESOLVER: Any = yaml.resolver.Resolver()
 _PROPERTIES = re.compile(r"(?:[&!]\S*(?:\s+|$))*")  # an anchor or a tag
 _SETTING = re.compile(r":\w+|ltr|rtl")  # Ruby's symbols, and the direction of writing
+_SETTING_KEY = re.compile(r"date\.order\.|i18n\.|number\..*\.round_mode$")  # which Rails itself reads
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NOT_PLAIN = re.compile(r"^[\W\d_]|[\s:]$|:\s|\s#|\n")
+_MOST_REPEATED = 2**20  # characters
 _FLOW_SIGNS = re.compile(r"[,\[\]{}]")
 
 
@@ -42,6 +45,7 @@ def parse(text: str, name: str) -> KeyedFile:
         file.root, language = roots[0], roots[0].name.lstrip(":")
         file.root.kind = "group"
         file.locale = (start := text.index(language, file.root.start)), start + len(language)
+        file.usual_forms = ("one",)  # without plural rules, which are another gem's, Rails asks even Korean for it
     elif top and (not locale_in_name(PurePath(name).stem) or top.kind not in ("group", "list")):
         raise NoMessagesError(
             f"{name}: only YAML files of one language's messages are read. Put its keys under the language, "
@@ -49,7 +53,51 @@ def parse(text: str, name: str) -> KeyedFile:
         )
     elif top:
         file.root = top
+    mark_identifiers(file.root)
+    for key, node in file.root.messages():
+        node.kind = "setting" if node.text and _SETTING_KEY.match(".".join(key)) else node.kind
     return file
+
+
+def spell_locale(language: str, file: KeyedFile) -> str:
+    """A bare `no` would be false."""
+    tag, is_bare = language.replace("_", "-"), file.text[file.root.start].isalpha()
+    return f'"{tag}"' if is_bare and not _plain_tag(tag).endswith("str") else tag
+
+
+def without_aliases(source: KeyedFile, target: KeyedFile) -> KeyedFile:
+    """The source with each repeated group spelled out, unless the translation repeats one there too."""
+    added = 0
+    while "*" in source.text and (edits := list(_expansions(source, target, source.root, ()))):
+        if (added := added + sum(len(edit.text) for edit in edits)) > _MOST_REPEATED:
+            raise InputError(f"{source.name}: its aliases repeat over 1 MB. Add them to {target.name} by hand.")
+        source = parse(apply_edits(source.text, edits), source.name)
+    return source
+
+
+def _expansions(source: KeyedFile, target: KeyedFile, group: Node, key: Key) -> Iterator[Edit]:
+    own, text = target.root.find(key), source.text
+    if own and own.anchor:
+        return
+    named = set(group.children)
+    for name, child in group.children.items():
+        if name.startswith("<< "):
+            if own and any(other.startswith("<< ") for other in own.children):
+                continue
+            entries = []
+            for part in (child,) if child.anchor or text[child.end - 1] == "}" else child.children.values():
+                for entry in part.children.values():
+                    if entry.name not in named or entry.name.startswith("<< "):
+                        named.add(entry.name)
+                        entries.append(f"{text[slice(*entry.label)]}: {_spelled_out(entry, text)}")
+            column = child.start - text.rfind("\n", 0, child.start) - 1
+            gap = ", " if group.separator else line_end(text) + " " * column
+            if entries or not group.separator:
+                yield Edit(child.start, child.end, gap.join(entries))
+        elif not child.anchor:
+            yield from _expansions(source, target, child, (*key, name)) if child.children else ()
+        elif child.kind != "message" and not (own and (twin := own.children.get(name)) and twin.anchor):
+            yield Edit(*child.value, _spelled_out(child.anchor, text))
 
 
 class _Reader:

@@ -1,6 +1,5 @@
 """Writing messages into a keyed file. A new entry is the source's own, so keys, other values and the layout stay."""
 
-import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -10,6 +9,7 @@ from omgim.formats.messages.keyed import Key, KeyedFile, Node
 from omgim.formats.messages.layout import Layout
 from omgim.formats.messages.matching import Match, Matcher
 from omgim.formats.messages.quoting import Quoter
+from omgim.formats.pages.plain import Span
 from omgim.formats.registry import Format
 from omgim.formats.unit import Unit
 
@@ -22,6 +22,7 @@ class Writer:
         self._target = Layout(matcher.target) if matcher.target else self._source
         self._quote = Quoter(format, self._target, is_translation=matcher.target is not None)
         self._anchored: dict[Node, str] = {}  # what a new file's messages say, for the aliases that repeat them
+        self._marked: set[Span] = set()
 
     def new_file(self, language: str) -> str:
         return apply_edits(self._source.text, self._file_edits(language))
@@ -29,8 +30,7 @@ class Writer:
     def _file_edits(self, language: str) -> Iterator[Edit]:
         source = self._matcher.source
         if source.locale:
-            bar = "_" if source.text[source.root.start] == "{" else "-"  # as ARB and as Rails spell a region
-            yield Edit(*source.locale, re.sub("[-_]", bar, language))
+            yield Edit(*source.locale, self._parser.spell_locale(language, source))
         yield from self._translate(source.root, ())
 
     def filled(self, present: Mapping[Key, Match], missing: Sequence[Match]) -> str:
@@ -76,7 +76,8 @@ class Writer:
         if unit.targets[0] != target.text or target.anchor:
             like = file.text[slice(*target.value)] if file.quotes_by_place else self._written(match.source)
             yield Edit(*target.value, self._spelled(unit, like))
-        if target.mark:
+        if target.mark and (unit.state == "draft" or not target.shares_mark) and target.mark not in self._marked:
+            self._marked.add(target.mark)
             yield Edit(*target.mark, self._mark(unit))
 
     def _mark(self, unit: Unit) -> str:

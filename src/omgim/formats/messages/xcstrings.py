@@ -33,12 +33,23 @@ def describe(catalog: KeyedFile, key: Key) -> tuple[str, Node]:
 
 def _keep_only_values(node: Node) -> None:
     for child in node.children.values():
-        if child.kind != "message":
+        if (node.name, child.name, child.kind) == ("stringSet", "values", "list"):
+            _share_state(child, node.children.get("state"))
+        elif child.kind != "message":
             _keep_only_values(child)
         elif (node.name, child.name) != ("stringUnit", "value"):
             child.kind = "note"
         elif state := node.children.get("state"):
             child.mark, child.is_draft = state.value, state.text != "translated"
+
+
+def _share_state(phrases: Node, state: Node | None) -> None:
+    """A set has one state, so only the record can tell which of the phrases in one under review are approved."""
+    for phrase in phrases.children.values():
+        if state and state.text == "translated":
+            phrase.mark, phrase.shares_mark = state.value, True
+        else:
+            phrase.is_draft = True
 
 
 def template(catalog: KeyedFile, source_lang: str, target_lang: str) -> str:
@@ -79,6 +90,9 @@ def _entries(entries: Any, source: str, target: str, keys_are_texts: bool) -> It
 
 def _shaped_like(source: Any, target: Any) -> Any:
     """A translator may vary a text where the source does not, or the other way round."""
+    phrases = [side["stringSet"] for side in (source, target) if side and "stringSet" in side]
+    if len({len(own["values"]) for own in phrases}) > 1 and phrases[1].get("state") == "translated":
+        return None  # a language has as many ways of asking as its translator finds
     if not target or source.keys() == target.keys():
         return source
     return source.get("variations", {}).get("plural", {}).get("other") if target.keys() == {"stringUnit"} else None
@@ -87,7 +101,6 @@ def _shaped_like(source: Any, target: Any) -> Any:
 def _as_draft(part: Any) -> Any:
     if not isinstance(part, dict):
         return part
-    return {
-        key: {"state": json.loads(DRAFT_MARK), "value": inner["value"]} if key == "stringUnit" else _as_draft(inner)
-        for key, inner in part.items()
-    }
+    texts = {key: inner for key, inner in part.items() if key in ("stringUnit", "stringSet")}
+    drafts = {key: dict(sorted((inner | {"state": json.loads(DRAFT_MARK)}).items())) for key, inner in texts.items()}
+    return {key: drafts.get(key) or _as_draft(inner) for key, inner in part.items()}
