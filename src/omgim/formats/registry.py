@@ -91,6 +91,7 @@ FORMATS = (
     Format("YAML messages", (".yml", ".yaml"), "messages.rails", "counterparts", KEYED),
     Format("Android strings", (".xml",), "messages.android", "counterparts", KEYED, None, "xml", is_printf=True),
     Format("Java properties", (".properties",), "messages.properties", "counterparts", KEYED, is_ascii=True),
+    Format(".NET resources", (".resx", ".resw"), "messages.resx", "counterparts", KEYED, None, "xml"),
     Format("Apple strings", (".strings",), "messages.apple_strings", "counterparts", KEYED, is_printf=True),
     Format(
         "string catalog",
