@@ -85,6 +85,9 @@ FORMATS = (
     Format("PO template", (".pot",), "catalogs.po", None, _PO, None, "gettext", hides_drafts=True),
     Format("XLIFF", (".xlf", ".xliff"), "catalogs.xliff", "pairs", _XLIFF, None, "xml", is_bilingual=True),
     Format("XLIFF", (".sdlxliff", ".mqxliff", ".mxliff"), "catalogs.xliff", "pairs"),
+    Format(
+        "Qt Linguist", (".ts",), "catalogs.qt", "pairs", "catalogs.qt", None, "xml", True, signature=rb"<[?!]|<TS\b"
+    ),
     Format("SubRip", (".srt",), "pages.srt", None, PAGE),
     Format("WebVTT", (".vtt",), "pages.vtt", None, PAGE),
     Format("JSON messages", (".json", ".arb"), "messages.json_messages", "counterparts", KEYED),
