@@ -109,6 +109,9 @@ def test_a_translator_may_merge_leave_out_and_reorder_paragraphs(project):
     project[PAGES[1]] = own = "작은 문을 열고 긴 복도를 지나 걸어가세요.\n\n- 배\n\n- 사과\n\n<!-- 해당 없음 -->\n"
     project.update(*PAGES)
     assert project[PAGES[1]] == own and project.check(*PAGES).status == 0
+    Path(PAGES[1]).unlink()
+    project.update(*PAGES)
+    assert "복도를 지나가세요" in project[PAGES[1]]
 
 
 def test_a_new_frame_around_the_same_words_leaves_them_a_persons(project):

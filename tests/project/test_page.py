@@ -111,6 +111,15 @@ def test_a_page_that_lags_gets_drafts_for_what_it_lacks(project):
     assert project[FILES[1]] == KOREAN + "\n## 초안 More\n\n초안 Read on.\n"
 
 
+def test_where_a_page_lags_in_its_layout_it_stays_and_waits_for_review(project):
+    project[FILES[0]] = ENGLISH.replace("```sh", "/// tip\n\nUse a new folder.\n\n```sh").replace(
+        "```\n\n", "```\n\n///\n\n"
+    )
+    project[FILES[1]] = KOREAN
+    assert "wait for review" in project.update(*FILES).err
+    assert (project[FILES[1]], project.check(*FILES).status) == (KOREAN, 1)
+
+
 @pytest.mark.parametrize(
     ("suffix", "page"),
     [

@@ -4,6 +4,7 @@ The record knows most blocks by their words, wherever they now stand. The others
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -22,6 +23,10 @@ _MOST_COMPARISONS = 10_000  # of blocks that may have both changed and moved
 
 def is_prose(unit: Unit) -> bool:
     return unit.syntax.kind != "code"
+
+
+def _is_heading(unit: Unit) -> bool:
+    return unit.syntax.shape[:1] in [(f"h{level}",) for level in range(1, 7)]
 
 
 class BlockPairs:
@@ -178,17 +183,21 @@ class BlockPairs:
         order, known = self.order, self._ranks()
         own = [self._target[j] for j in order]
         aligner = BlockAligner(self._source, own, known, lambda i, rank, score: self._weigh(i, order[rank], score))
-        places = dict(aligner.places)
+        places, lagging = dict(aligner.places), set[int]()
         for theirs, ranks in self._gaps(aligner.places):
             new = [rank for rank in ranks if order[rank] not in self.seen]
-            if (
-                not self._record.current
-            ):  # at first sight, prose beside prose is more likely its translation than a note
-                prose = (i for i in theirs if is_prose(self._source[i]))
-                places |= zip(prose, (rank for rank in new if is_prose(own[rank])), strict=False)
             ends = ((theirs.start - 1, ranks.start - 1), (theirs.stop, ranks.stop))
             edited = [(i, rank) for i, rank in ends if i in places and order[rank] not in self.seen]
-            self._omit([i for i in theirs if i not in places], bool(new), edited, aligner)
+            prose = [i for i in theirs if is_prose(self._source[i])]
+            self.omitted |= {
+                n for i, rank in edited for n in prose if abs(n - i) == 1 and aligner.is_merged(i, rank, n)
+            }
+            if not self._record:  # at first sight, prose beside prose is more likely its translation than a note
+                places |= zip(prose, (rank for rank in new if is_prose(own[rank])), strict=False)
+                is_sure = not new and all(aligner.is_sure(*end) or not is_prose(self._source[end[0]]) for end in edited)
+                unsafe = set(theirs) - set(places) - self.omitted - set(() if new else self._addable(theirs, is_sure))
+                lagging.update(i for i in prose if i in unsafe)
+                self.omitted |= unsafe
         found = {order[rank]: (i, rank) for i, rank in places.items() if i not in known or order[rank] in travellers}
         self._take({j: i for j, (i, _) in found.items() if not is_prose(self._target[j])})
         for j, (i, rank) in found.items():
@@ -196,7 +205,22 @@ class BlockPairs:
             if doubt := self._doubt(i, j, i in aligner.places, i in aligner.places and aligner.is_sure(i, rank)):
                 self.doubts[j] = doubt
                 self.seen.pop(j, None)
+        # Where the page lags and nothing can be added, the block before the gap waits for review.
+        paired = sorted((i, j) for j, i in self.pairs.items() if is_prose(self._target[j])) if lagging else []
+        self.doubts |= {paired[max(bisect_left(paired, (i, 0)) - 1, 0)][1]: UNCONFIRMED for i in lagging if paired}
         self._identify_the_rest()
+
+    def _addable(self, missing: range, is_sure: bool) -> range:
+        """What can go into a page that is seen for the first time: whole sections, or prose between sure neighbours.
+
+        Anything else may open what the translation never closes, or repeat what it says in an older layout.
+        """
+        if is_sure and all(is_prose(self._source[i]) for i in missing):
+            return missing
+        starts = [
+            i for i in range(missing.start, missing.stop + 1) if i == len(self._source) or _is_heading(self._source[i])
+        ]
+        return range(starts[0], starts[-1]) if starts and starts[-1] == missing.stop else range(0)
 
     def _weigh(self, i: int, j: int, score: float) -> float:
         if score and not self._record:
@@ -204,7 +228,8 @@ class BlockPairs:
         wanted, own, seen = self._source[i], self._target[j], self.seen.get(j)
         if is_prose(wanted) != is_prose(own):
             # A comment in the place of a paragraph says that the translator has left it out.
-            return _KNOWN * bool(is_prose(wanted) and not seen and _COMMENT.fullmatch(own.targets[0]))
+            is_meant = self._entry(i, j) or (not seen and self.latest[i] and _COMMENT.fullmatch(own.targets[0]))
+            return (_KNOWN + 4) * bool(is_prose(wanted) and is_meant)
         if not is_prose(own) and self._entry(i, j):
             return _KNOWN + 1
         if seen and UNCONFIRMED in seen.flags and wording(seen.sources) == self.keys[i]:
@@ -215,17 +240,6 @@ class BlockPairs:
         if (seen and not seen.sources) or not (score or likeness >= _ALIKE):
             return 0
         return _KNOWN + (4 * likeness + score * (not seen) if is_prose(own) else likeness)
-
-    def _omit(
-        self, missing: list[int], has_strangers: bool, edited: list[tuple[int, int]], aligner: BlockAligner
-    ) -> None:
-        prose = [i for i in missing if is_prose(self._source[i])]
-        merged = {n for i, rank in edited for n in prose if abs(n - i) == 1 and aligner.is_merged(i, rank, n)}
-        self.omitted |= merged
-        # At first sight the translator may have laid the code out otherwise, unless git shows that it is new.
-        is_new = not has_strangers and (bool(self._record.past) or not merged.issuperset(prose))
-        if not self._record.current and not is_new:
-            self.omitted |= set(missing) - set(prose)
 
     def _doubt(self, i: int, j: int, is_likely: bool, is_sure: bool) -> Flag | None:
         wanted, own, latest = self._source[i], self._target[j], self.latest[i]

@@ -59,10 +59,16 @@ class _Page:
 
     def _missing(self, i: int) -> Place:
         wanted = self._source[i]
-        omitted = [wanted._replace(state="ignored")] if i in self._found.omitted else []
-        return Place(
-            wanted, None, None, [*omitted, *(entry for entry in self._found.latest[i] if entry.id == wanted.id)]
-        )
+        if i in self._found.omitted or self._was_omitted(i):
+            return Place(wanted, None, None, [wanted._replace(state="ignored")])
+        latest = (entry for entry in self._found.latest[i] if entry.id == wanted.id)
+        # A page that has been deleted is made again whole.
+        return Place(wanted, None, None, [entry for entry in latest if self._target or entry.state != "ignored"])
+
+    def _was_omitted(self, i: int) -> bool:
+        """In an earlier version, by a record that was worked out from git."""
+        entries = () if self._record.current else self._record.with_source(self._found.keys[i])
+        return any(entry.state == "ignored" for entry in entries)
 
     def _paired(self, i: int, j: int, has_moved: bool) -> Place:
         wanted, own, seen = self._source[i], self._target[j], self._found.seen.get(j)

@@ -24,7 +24,9 @@ def record_from_history(source: Document, target: Document, languages: tuple[str
             bitext = source.format.reader(original, translated, languages, record)
         except InputError:  # it was broken at the time
             continue
-        found = (unit for unit in reconcile(bitext.source, bitext.target, record) if unit.state == "approved")
+        # Where a page lagged at the time, it still does. A key's translation may only have come before its source.
+        kept = ("approved", "draft", "ignored") if bitext.source.is_page else ("approved",)
+        found = (unit for unit in reconcile(bitext.source, bitext.target, record) if unit.state in kept)
         record = replace(record, past=[*record.past, *(unit for unit in found if not _is_known(unit, record))])
         record = replace(record, order=[unit.id[0] for unit in bitext.source.units] if bitext.source.is_page else ())
     return record
