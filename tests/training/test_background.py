@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import pytest
 from transformers import TrainerCallback
@@ -11,6 +12,7 @@ from omgim import InputError, Translator
 from omgim.cli.main import main
 from omgim.corpus.provenance import write_sources
 from omgim.hub.card import write_card
+from omgim.memory.stored import StoredPairs
 from omgim.models.loading import load_model, load_tokenizer
 from omgim.settings.recipes import load_config
 from omgim.storage.run_info import RunInfo
@@ -52,6 +54,27 @@ def test_the_background_gives_the_words_and_the_project_has_the_say(run):
     ]
     base = RunInfo.load(run.folder / "base")
     assert base.training["steps"] + run.info.training["steps"] == 750
+
+
+def test_a_run_keeps_its_pairs_to_look_up_wherever_it_is_moved(run, tmp_path):
+    moved = shutil.copytree(run.folder, tmp_path / "moved", ignore=shutil.ignore_patterns("base"))
+    stored = StoredPairs.load(moved, run.info)
+    held_out = [json.loads(line)["translation"]["en"] for line in (moved / "valid.jsonl").read_text().splitlines()]
+    assert stored.project == run.info.data["train"]["pairs"] and stored.offsets
+    assert not {source for source, _ in stored.pairs()[: stored.project]} & set(held_out)
+    assert run.info.scores["valid"]["with_retrieval"]["chrf"] > 90
+    (found,) = Translator.from_pretrained(moved).translate_detailed(["old dog runs"])
+    assert found.translation == "alt Köter rennt" and "project" in {pair.origin for pair in found.neighbours}
+    (moved / "retrieval.parquet").unlink()
+    without = Translator.from_pretrained(moved).translate_detailed(held_out)
+    assert without == Translator.from_pretrained(run.folder, retrieval=False).translate_detailed(held_out)
+    assert not any(result.neighbours for result in without)
+
+
+def test_a_base_serves_a_new_project_with_no_training(run):
+    translator = Translator.from_pretrained(run.folder / "base")
+    translator.set_approved([("red cat", "rot Vogel"), ("cat runs", "Vogel rennt"), ("blue cat", "blau Vogel")])
+    assert translator.translate(["old cat runs"]) == ["alt Vogel rennt"]
 
 
 def test_the_model_writes_the_projects_characters_that_the_background_lacks(run):
@@ -123,7 +146,7 @@ def test_callbacks_see_both_phases(settings, tmp_path):
 def test_another_project_adapts_the_base_and_its_card_credits_the_sources(run, settings, train_here, tmp_path):
     brief = {"max_steps": 2, "export": False, "output_dir": tmp_path}
     info = train_here(train=settings["train"], model_name_or_path=run.folder / "base", **brief).info
-    assert "- `pets` `1.0`: 9 pairs, `MIT`" in write_card(tmp_path, info, "user/name", [], {})
+    assert "- `pets` `1.0`: 9 pairs, `MIT`" in write_card(tmp_path, info, "user/name", {}, {})
 
 
 @pytest.mark.parametrize("dies_at", [1, 2], ids=["in the first phase", "in the second"])

@@ -35,6 +35,11 @@ class Lexicon:
         places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
         return np.where(self.keys[places] == wanted, self.probabilities[places], 0)
 
+    def entries_of(self, source: int) -> tuple[np.ndarray, np.ndarray]:
+        """The target tokens that go with one source token, and their probabilities."""
+        own = slice(*np.searchsorted(self.keys, [source << _TARGET_BITS, source + 1 << _TARGET_BITS]))
+        return self.keys[own] & (1 << _TARGET_BITS) - 1, self.probabilities[own]
+
     def joined(self, other: "Lexicon") -> "Lexicon":
         """With the higher probability where both have an entry."""
         keys, places = np.unique(np.concatenate([self.keys, other.keys]), return_inverse=True)

@@ -28,5 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
     info = describe_model(folder, arguments.source_lang, arguments.target_lang)
     choice = arguments.backend, arguments.device, arguments.shortlist, arguments.trust_remote_code
     options = partial(read_options, arguments, info.source_lang, info.target_lang)
-    place, scores = calibrate_model(folder, info, arguments.valid, arguments.train, choice, options)
+    place, scores = calibrate_model(
+        folder, info, arguments.valid, arguments.train, choice, options, not arguments.no_retrieval
+    )
     print(json.dumps(scores) if arguments.json else f"{describe_trust(scores)}\nSaved the estimate in {place}.")

@@ -60,7 +60,9 @@ def run(arguments: argparse.Namespace) -> None:
     systems, pairs, shared = _train_models(arguments) if arguments.train else _find_models(arguments)
     choice = arguments.backend, arguments.device, arguments.shortlist, arguments.trust_remote_code
     comparison: Comparison = {"test": Path(arguments.test).name, "shared": shared}
-    comparison |= compare_models(systems, pairs, choice, search_options(arguments), arguments.encoding)
+    comparison |= compare_models(
+        systems, pairs, choice, search_options(arguments), arguments.encoding, not arguments.no_retrieval
+    )
     print(json.dumps(comparison, ensure_ascii=False) if arguments.json else _describe(comparison))
     if report:
         with report.writing() as stream:

@@ -31,6 +31,7 @@ def add_engine_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backend", choices=BACKENDS, default="auto", help="auto uses the export when it is current")
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU when there is one)")
     parser.add_argument("--shortlist", action="store_true", help="faster; a sentence may then depend on its batch")
+    parser.add_argument("--no_retrieval", action="store_true", help="much faster, for bulk work: look no pairs up")
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
@@ -66,6 +67,7 @@ def open_translator(arguments: argparse.Namespace, glossary: "Glossary | None" =
 
     names = ("backend", "device", "revision", "source_lang", "target_lang", "shortlist", "trust_remote_code")
     options = {name: getattr(arguments, name) for name in names}
+    options["retrieval"] = not arguments.no_retrieval
     options["protect"] = arguments.protect or True
     options["glossary"] = _glossary(arguments) if glossary is None else glossary
     return Translator.from_pretrained(arguments.model, **options)

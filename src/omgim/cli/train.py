@@ -106,6 +106,9 @@ def print_outcome(outcome: "Outcome") -> None:
         print(f"{_CORPUS_LABELS[name]}: {describe(result)}")
         if "base" in result:
             print(f"  before adapting: BLEU {result['base']['bleu']:.1f}, chrF {result['base']['chrf']:.1f}")
+        if found := result.get("with_retrieval"):
+            figures = f"BLEU {found['bleu']:.1f}, chrF {found['chrf']:.1f} on {found['sentences']:,} sentences"
+            print(f"  with retrieval and a beam, as you will translate: {figures}")
     for name, result in scores.items():
         if "verdict" in result and not (name == "valid" and "test" in scores):  # which also chose the weights
             print(_verdict(name, result))

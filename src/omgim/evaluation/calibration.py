@@ -23,6 +23,7 @@ _PRIOR = {
     **{"score": 1.8, "summed_score": 0.4, "length": 0.3, "length_ratio": 0.1, "kept": 2.0, "fault": -0.9},
     **{"agreement": 1.1, "margin": 0.6, "coverage": 0.8, "worst_coverage": 0.0, "support": -0.3, "missing": -0.5},
     **{"unknown": -1.0, "rarest": 0.1, "own_words": 0.2, "own_rarest": 0.5, "bigrams": 0.8},
+    **{"steered": 1.0, "votes": 0.5, "nearness": 0.5, "own_pairs": 0.5},
 }
 _PULL = 3.0  # towards the prior
 _SOFTNESS = 8  # chrF points; a draft near the bar teaches less than one far from it
@@ -32,26 +33,34 @@ _DOUBTFUL_RANGE = (0.3, 0.8)
 
 
 def calibrate(
-    engine: Engine, aids: Aids, info: RunInfo, pairs: Sequence[TextPair], search: Search, retry: bool = True
+    engine: Engine,
+    aids: Aids,
+    info: RunInfo,
+    pairs: Sequence[TextPair],
+    search: Search,
+    retry: bool = True,
+    retrieving: Engine | None = None,
 ) -> tuple[Estimate, Scores] | None:
-    """The estimate, and how it does on pairs that it was fitted without. None for too few pairs."""
+    """The estimate, and how it does on pairs that it was fitted without. None for too few pairs.
+
+    `retrieving` is the same model with its stored pairs, none of which may be among `pairs`.
+    """
     pairs = [pair for pair in dict.fromkeys(pairs) if all(pair)]
     if len(pairs) < FEWEST_PAIRS:
         return None
-    engine = _Remembering(engine)
-    if not (whole := _fit_with(aids, engine, info, pairs, search, retry)):
+    engine = Remembering(engine)
+    if not (whole := _fit_with(aids, retrieving or engine, info, pairs, search, retry)):
         return None
     fit, scores, count = whole
     # Each is fitted on the drafts that it will meet, which its aids have a part in choosing.
     uploaded = replace(info, conventions=None)
-    lesser = (
-        _fit_with(own, engine, info if own != Aids() else uploaded, pairs, search, retry) for own in aids.lesser()
-    )
+    sets = [aids] * bool(retrieving) + aids.lesser()
+    lesser = (_fit_with(own, engine, info if own != Aids() else uploaded, pairs, search, retry) for own in sets)
     languages = info.source_lang, info.target_lang
     return Estimate(**dict(fit), languages=languages, pairs=count, lesser=[own[0] for own in lesser if own]), scores
 
 
-class _Remembering:
+class Remembering:
     """An engine that answers each question once, so that another set of aids costs next to no translating."""
 
     def __init__(self, engine: Engine) -> None:

@@ -11,6 +11,7 @@ from omgim.evaluation.comparison import Comparison, Entry, ModelScores, compare
 from omgim.evaluation.predictions import read_predictions
 from omgim.evaluation.scoring import score_model, score_pairs
 from omgim.formats.options import ReadOptions
+from omgim.memory.stored import StoredPairs
 from omgim.models.families import family_of
 from omgim.models.locating import locate
 from omgim.models.measuring import learned_parameters
@@ -21,6 +22,7 @@ from omgim.translation.aids import Aids, Judge
 from omgim.translation.engines.backends import EngineChoice, open_engine
 from omgim.translation.engines.engine import SearchKeywords
 from omgim.translation.pipeline import Pipeline
+from omgim.translation.retrieval.opening import open_retrieving
 from omgim.translation.translator import Translator
 
 log = logging.getLogger(__name__)
@@ -65,12 +67,15 @@ def compare_models(
     choice: EngineChoice,
     search: SearchKeywords,
     encoding: str | None = None,
+    retrieval: bool = True,
 ) -> Comparison:
     # Files first: one of the wrong length should not be found out after the models have run.
     read = {system.name: _score_file(system, pairs, encoding) for system in systems if system.is_file}
-    entries = [read.get(system.name) or _score(system, pairs, choice, search) for system in systems]
+    entries = [read.get(system.name) or _score(system, pairs, choice, search, retrieval) for system in systems]
     if len({entry.facts["backend"] for entry in entries} - {None}) > 1:
-        log.warning("the models ran on different backends. For speeds that compare, add --backend transformers.")
+        log.warning(
+            "the models ran on different backends. For speeds that compare, add --backend transformers --no_retrieval."
+        )
     info = systems[0].info
     return {
         "source_lang": info.source_lang,
@@ -87,15 +92,22 @@ def _score_file(system: System, pairs: list[TextPair], encoding: str | None) -> 
     return Entry(system.name, facts, translations)
 
 
-def _score(system: System, pairs: list[TextPair], choice: EngineChoice, search: SearchKeywords) -> Entry:
+def _score(
+    system: System, pairs: list[TextPair], choice: EngineChoice, search: SearchKeywords, retrieval: bool
+) -> Entry:
     from omgim.models.loading import load_model
     from omgim.translation.engines.transformers_engine import TransformersEngine
 
     log.info(f"Translating {len(pairs):,} sentences with {system.name}")
     info = system.info
-    engine = open_engine(system.path, info, *choice)
     languages = info.source_lang, info.target_lang
     aids = Aids.load(system.path, info)
+    stored = StoredPairs.load(system.path, info) if retrieval else None
+    engine = (
+        open_retrieving(system.path, info, choice, stored, aids.lexicon)
+        if stored
+        else open_engine(system.path, info, *choice)
+    )
     pipeline = Pipeline(
         aids.around(engine),
         *languages,
@@ -113,6 +125,10 @@ def _score(system: System, pairs: list[TextPair], choice: EngineChoice, search: 
         "architecture": family_of(model).name,
         "parameters": learned_parameters(model),
         "steps": info.training.get("steps"),
-        "backend": "transformers" if isinstance(engine, TransformersEngine) else "ctranslate2",
+        "backend": "retrieval"
+        if stored
+        else "transformers"
+        if isinstance(engine, TransformersEngine)
+        else "ctranslate2",
     }
     return Entry(system.name, facts, translations)

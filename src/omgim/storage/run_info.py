@@ -18,7 +18,8 @@ CURVE_FILE = "curve.png"
 LEXICON_FILE = "lexicon.safetensors"
 WORDS_FILE = "words.safetensors"
 QUALITY_FILE = "quality.json"
-AID_FILES = (LEXICON_FILE, WORDS_FILE, QUALITY_FILE)  # a model translates without them
+RETRIEVAL_FILE = "retrieval.parquet"  # the pairs that a run looks things up in
+AID_FILES = (LEXICON_FILE, WORDS_FILE, QUALITY_FILE, RETRIEVAL_FILE)  # a model translates without them
 BASE_RUN_FOLDER = "base"  # the general model of a run with a background
 BACKGROUND_FILE = "background.parquet"  # the pairs that a general model was trained on; never uploaded
 PREDICTIONS_FILE = "generated_predictions.txt"
@@ -85,12 +86,21 @@ class Kept(TypedDict):
     chrf: float | None
 
 
+class RetrievalScores(TypedDict):
+    """With a beam of four, as users get it."""
+
+    bleu: float
+    chrf: float
+    sentences: int
+
+
 class Scores(TypedDict, total=False):
     bleu: float
     chrf: float
     signatures: dict[str, str]  # by metric, like the next two
     copy_source: dict[str, float]
     base: dict[str, float]  # of the model that was adapted
+    with_retrieval: RetrievalScores  # of a run, whose other scores are of its model alone
     sentences: int
     num_beams: int
     sentences_per_second: float

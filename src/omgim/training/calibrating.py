@@ -12,11 +12,13 @@ from omgim.errors import InputError
 from omgim.evaluation.calibration import FEWEST_PAIRS, MOST_PAIRS, calibrate
 from omgim.evaluation.scoring import read_test_set, spread
 from omgim.formats.options import ReadOptions
+from omgim.memory.stored import StoredPairs
 from omgim.storage.run_info import VALID_FILE, RunInfo, Scores
 from omgim.translation.aids import Aids
 from omgim.translation.engines.backends import EngineChoice, open_engine
 from omgim.translation.engines.engine import Search
 from omgim.translation.quality.estimate import calibration_folder
+from omgim.translation.retrieval.opening import open_retrieving
 
 
 def calibrate_model(
@@ -26,6 +28,7 @@ def calibrate_model(
     train: Sequence[str],
     choice: EngineChoice,
     options: Callable[..., ReadOptions],
+    retrieval: bool = True,
 ) -> tuple[Path, Scores]:
     """`options` takes a Hub dataset's default split. Returns where the estimate went, and how it does."""
     if valid:
@@ -37,7 +40,11 @@ def calibrate_model(
     aids = replace(Aids.load(folder, info), estimate=None)
     if train and len(pairs) >= FEWEST_PAIRS:
         aids = _learn_from(train, options(default_split="train"), folder, info, pairs)
-    fitted = calibrate(open_engine(folder, info, *choice), aids, info, spread(pairs, MOST_PAIRS), Search())
+    stored = StoredPairs.load(folder, info) if retrieval else None
+    retrieving = open_retrieving(folder, info, choice, stored, aids.lexicon) if stored else None
+    engine = (retrieving and retrieving.plain) or open_engine(folder, info, *choice)
+    pairs = spread(stored.without_own(pairs) if stored else pairs, MOST_PAIRS)
+    fitted = calibrate(engine, aids, info, pairs, Search(), retrieving=retrieving)
     if not fitted:
         raise InputError(
             f"{valid or folder / VALID_FILE}: too few pairs to calibrate on. Give --valid at least {FEWEST_PAIRS} "

@@ -18,6 +18,7 @@ from omgim.corpus.splits import count_overlap, hold_out
 from omgim.corpus.store import Corpus, fingerprint, iter_rows, read_corpus, store
 from omgim.errors import InputError
 from omgim.evaluation.scoring import scorable
+from omgim.memory.stored import StoredPairs
 from omgim.settings.config import TrainConfig
 from omgim.storage.files import json_line, shipped, whole_file
 from omgim.storage.run_info import CorpusSummary
@@ -39,6 +40,7 @@ class TrainingData:
     dropped_path: Path
     replay: Sequence[TextPair] = ()  # of the base's background, learned beside `train`
     known: Sequence[TextPair] = ()  # all of that background, where it was given beside the base
+    stored: StoredPairs | None = None  # what the base has to look things up in, where it has a background
     is_background: bool = False
     begun_for: Sequence[TextPair] = ()  # of a general model that the first release began: its project's pairs
 

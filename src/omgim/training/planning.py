@@ -19,6 +19,7 @@ _TOKENS_PER_LAYER_PARAMETER = 4
 _SAMPLED_VOCABULARY = 1500  # about as many tokens as a sampled softmax scores
 _PARAMETERS_PER_CORPUS_TOKEN = 20  # the most that a corpus can support
 _START_AND_END_SECONDS = 20
+_GENTLE_RATE, _GENTLE_TOKENS = 1e-3, 500_000  # a shorter run needs a higher rate to get as far
 _MOST_VALIDATIONS = 6
 _MOST_PARAMETERS_TIMES_TOKENS = 1e11  # in one batch on a CPU
 
@@ -103,6 +104,9 @@ def make_plan(config: TrainConfig, load: Workload, machine: Machine) -> Plan:
         peak_rate = ours if load.base_is_ours else theirs
     tokens = _tokens_seen(config, load, machine, parameters)
     epochs = tokens / load.target_tokens
+    if load.has_replay and load.base_is_ours and not config.use_peft:
+        # Retrieval brings the project's words, and works best with a model that has not moved far from its base.
+        peak_rate = min(peak_rate, _GENTLE_RATE * max(1, _GENTLE_TOKENS / tokens) ** 0.5)
 
     muon = choose("optim", "muon" if load.base_parameters is None or load.base_is_ours else "adamw_torch") == "muon"
     choose("learning_rate", float(f"{peak_rate if muon else min(peak_rate, 2e-3):.2g}"))

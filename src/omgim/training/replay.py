@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from omgim.alignment.terms import keeps_to, learn_terms
 from omgim.corpus.reading import TextPair
-from omgim.errors import InputError
+from omgim.memory.stored import StoredPairs
 from omgim.storage.run_info import BACKGROUND_FILE, RunInfo
 from omgim.training.data import TrainingData
 
@@ -34,7 +33,9 @@ def with_background(data: TrainingData, base: Path, info: RunInfo, known: Sequen
     """The project's data, with credit to the base's background and, if that is at hand, some of it to replay."""
     credited = info.data.get("train" if info.background_job else "background")
     data = replace(data, summary=data.summary | {"background": credited}) if credited else data
-    if not (pairs := known or _stored(base / BACKGROUND_FILE)):
+    stored = StoredPairs.of(known) if known else StoredPairs.load(base, info)
+    data = replace(data, stored=stored or (StoredPairs.of(()) if credited else None))
+    if not (pairs := known or (stored.pairs() if stored and info.background_job else ())):
         if info.background_job:
             log.info("The general model's background is not at hand. With --background, it would forget less of it.")
         return data
@@ -44,16 +45,6 @@ def with_background(data: TrainingData, base: Path, info: RunInfo, known: Sequen
     chosen = _most_like([p for p in pairs if p[0].casefold() not in taken and keeps_to(terms, *p)], project)
     log.info(f"Replaying the {len(chosen):,} pairs of the background that are most like these")
     return replace(data, replay=chosen, known=known)
-
-
-def _stored(path: Path) -> list[TextPair]:
-    if not path.is_file():
-        return []
-    try:
-        table = pq.read_table(path, columns=["source", "target"])
-    except (pa.ArrowException, OSError):
-        raise InputError(f"{path} is damaged. Restore it from a copy, or delete it to adapt without it.") from None
-    return list(zip(table["source"].to_pylist(), table["target"].to_pylist(), strict=True))
 
 
 def _most_like(background: Sequence[TextPair], project: Sequence[TextPair]) -> list[TextPair]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from omgim.memory.index import term_of, terms_of
 from omgim.text.languages import primary_language
 from omgim.text.masks import FAMILY_SIZES
 from omgim.text.protection import Protected
@@ -144,6 +145,15 @@ class Decoder:
         if hypothesis.score < self._confident_score:
             found.append(flags.LOW_CONFIDENCE)
         return Candidate(text, hypothesis.score, len(hypothesis.tokens) + 1, found, hypothesis)
+
+
+def is_taught(word: str, candidate: Candidate) -> bool:
+    """Whether it drew on a pair of the project in which a person translated this word."""
+    retrieved = candidate.hypothesis.retrieved
+    return any(
+        origin != "background" and term_of(word) in terms_of(source) and term_of(word) not in terms_of(target)
+        for source, target, origin in (retrieved.neighbours if retrieved else ())
+    )
 
 
 def cost(candidate: Candidate) -> int:

@@ -21,14 +21,15 @@ from omgim.text.restoration import Markup, markup_of, restore
 from omgim.text.segments import Segment, halve, segment
 from omgim.text.user_patterns import find_matches
 from omgim.translation.casing import cased_like, is_unusual, ordinary_forms
-from omgim.translation.decoding import Candidate, Decoder
+from omgim.translation.decoding import Candidate, Decoder, is_taught
 from omgim.translation.engines.engine import Engine, Search
 from omgim.translation.leftovers import Leftovers
 from omgim.translation.quality import flags
-from omgim.translation.verbatim import Verbatim, is_learned, lacks_any, with_masks_for
+from omgim.translation.verbatim import Due, Verbatim, is_learned, lacks_any, with_masks_for
 
 if TYPE_CHECKING:
     from omgim.alignment.seen import SeenWords
+    from omgim.memory.library import Neighbour
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,7 @@ class Translation:
     quality: float | None = None  # the chance that it is usable; None for a model without an estimate
     missing_words: tuple[str, ...] = ()  # of the source, with no trace in the translation
     unknown_words: tuple[str, ...] = ()  # of the source, never met in training
+    neighbours: tuple["Neighbour", ...] = ()  # people's pairs that it drew on, the most used first
 
 
 Chosen = list[tuple[Protected, Candidate]]  # a text's sentences, each with what became its translation
@@ -117,7 +119,10 @@ class Pipeline:
     ) -> tuple[list[Request], list[list[Candidate]]]:
         """Asks again, with such words masked, wherever an acronym or a name has not come back letter for letter."""
         sentences = [sentence for request in requests for sentence in request.sentences]
-        names = self._verbatim.find(sentences)
+        names = [
+            Due(*([span for span in spans if not is_taught(span.text, draft)] for spans in due))
+            for due, (draft, *_) in zip(self._verbatim.find(sentences), found, strict=True)
+        ]
         found = self._leftovers.reduced(sentences, names, found, search)
         due, guessed = {}, set()
         for index, (sure, likely) in enumerate(names):
@@ -201,15 +206,19 @@ class Pipeline:
 
     def _assemble(self, request: Request, candidates: list[list[Candidate]], n_best: int) -> Translation:
         translation, score, found = self._join(request, [own[0] for own in candidates])
+        retrieved = [own[0].hypothesis.retrieved for own in candidates]
+        neighbours = tuple(dict.fromkeys(pair for one in retrieved if one for pair in one.neighbours))
         if n_best == 1:
-            return Translation(request.text, translation, score, found)
+            return Translation(request.text, translation, score, found, neighbours=neighbours)
         others: dict[str, float] = {}
         for rank in range(1, max(map(len, candidates), default=0)):
             other, other_score, _ = self._join(request, [own[min(rank, len(own) - 1)] for own in candidates])
             if other != translation and len(others) < n_best - 1:
                 others.setdefault(other, other_score)
         ranked = sorted(others.items(), key=lambda entry: -entry[1])
-        return Translation(request.text, translation, score, found, ((translation, score), *ranked))
+        return Translation(
+            request.text, translation, score, found, ((translation, score), *ranked), neighbours=neighbours
+        )
 
     def _join(self, request: Request, chosen: list[Candidate]) -> tuple[str, float, tuple[str, ...]]:
         """The text made of one candidate for each sentence, with its score and flags."""

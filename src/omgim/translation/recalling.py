@@ -34,6 +34,7 @@ def _assembled(text: str, plan: list[Piece], answers: Mapping[str, Translation])
         quality=min((part.quality for part in parts if part.quality is not None), default=None),
         missing_words=tuple(word for part in parts for word in part.missing_words),
         unknown_words=tuple(word for part in parts for word in part.unknown_words),
+        neighbours=tuple(dict.fromkeys(pair for part in parts for pair in part.neighbours)),
     )
 
 

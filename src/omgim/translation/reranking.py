@@ -12,8 +12,8 @@ from omgim.alignment.lexicon import Lexicon
 from omgim.translation.engines.engine import Engine, Hypothesis, Search
 
 _WEIGHT = 0.35  # of coverage, beside the mean log-probability
-_FLOOR = 0.001
-_COPY_SHARE = 0.02  # every token explains itself best, which would favour leaving words untranslated
+FLOOR = 0.001
+COPY_SHARE = 0.02  # every token explains itself best, which would favour leaving words untranslated
 
 
 class Reranker:
@@ -42,8 +42,8 @@ def _ranked(lexicon: Lexicon, source: list[int], beam: list[Hypothesis]) -> list
     ends = np.cumsum([len(hypothesis.tokens) + 1 for hypothesis in beam])
     targets = np.array([token for hypothesis in beam for token in (*hypothesis.tokens, source[-1])])
     sources = np.array(source)[:, None]
-    table = lexicon.look_up(sources, targets) * np.where(sources == targets, _COPY_SHARE, 1)
+    table = lexicon.look_up(sources, targets) * np.where(sources == targets, COPY_SHARE, 1)
     # For each source token and hypothesis, the target token that explains it best.
-    coverage = np.log(_FLOOR + np.maximum.reduceat(table, [0, *ends[:-1]], axis=1)).mean(0)
+    coverage = np.log(FLOOR + np.maximum.reduceat(table, [0, *ends[:-1]], axis=1)).mean(0)
     scores = np.array([hypothesis.score for hypothesis in beam]) + _WEIGHT * coverage
     return [beam[index] for index in np.argsort(-scores, kind="stable")]

@@ -10,6 +10,8 @@ from typing import get_args
 from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
 from omgim.memory.exact import Memory, load_memory
+from omgim.memory.library import Library
+from omgim.memory.stored import StoredPairs
 from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
 from omgim.text.restoration import Markup
@@ -19,6 +21,7 @@ from omgim.translation.engines.engine import Search
 from omgim.translation.glossaries import GlossarySource, load_glossary
 from omgim.translation.pipeline import Pipeline, Translation
 from omgim.translation.recalling import translate_with_memory
+from omgim.translation.retrieval.opening import open_retrieving
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +36,10 @@ class Translator:
         target_lang: str,
         memory: Memory | None = None,
         judge: Judge | None = None,
+        library: Library | None = None,
     ) -> None:
         self._pipeline, self._memory, self._judge = pipeline, memory, judge
+        self._library = Library() if library is None else library
         self.source_lang, self.target_lang = source_lang, target_lang
 
     @classmethod
@@ -52,6 +57,7 @@ class Translator:
         shortlist: bool = False,
         protect: bool | str | Sequence[str] = True,
         trust_remote_code: bool = False,
+        retrieval: bool = True,
     ) -> "Translator":
         """Open a run, an adapter, or a checkpoint, from a folder or the Hub.
 
@@ -59,6 +65,7 @@ class Translator:
         corpus of people's translations to reuse, or a list of them. The languages are needed only for a checkpoint
         that does not state them. `protect` is a regular expression, or a list of them, for text that must stay as it
         is; `protect=False` gives the bare model. `trust_remote_code` lets a `scratch` model's edited code run.
+        With `retrieval`, similar pairs of the run, its background and the memory steer each draft.
         """
         folder = locate(fspath(model), revision)
         info = describe_model(folder, source_lang, target_lang)
@@ -71,7 +78,10 @@ class Translator:
         corpora = [memory] if isinstance(memory, str | PathLike) else memory or ()
         remembered = load_memory([fspath(corpus) for corpus in corpora], options)
         aids = Aids.load(folder, info)
-        engine = aids.around(open_engine(folder, info, backend, device, shortlist, trust_remote_code))
+        choice = backend, device, shortlist, trust_remote_code
+        stored = StoredPairs.load(folder, info) if retrieval else None
+        steered = open_retrieving(folder, info, choice, stored, aids.lexicon, remembered.pairs()) if retrieval else None
+        engine = aids.around(steered or open_engine(folder, info, *choice))
         pipeline = Pipeline(
             engine,
             info.source_lang,
@@ -83,7 +93,23 @@ class Translator:
             patterns=patterns,
             seen=aids.seen,
         )
-        return cls(pipeline, info.source_lang, info.target_lang, remembered if corpora else None, Judge(engine, aids))
+        languages, library = (info.source_lang, info.target_lang), steered.library if steered else None
+        return cls(pipeline, *languages, remembered if corpora else None, Judge(engine, aids), library)
+
+    def set_approved(self, pairs: Iterable[Sequence]) -> None:
+        """People's pairs of a source and its translation, which steer every draft from now on. Never give it drafts.
+
+        They replace those given before, and outrank `memory` and the run's own. Of two for a source, the first counts.
+        """
+        self._library.replace(pairs)
+
+    def add_approved(self, pairs: Iterable[Sequence]) -> None:
+        """More of them, which win over earlier ones for the same source."""
+        self._library.add(pairs)
+
+    def remove_approved(self, pairs: Iterable[Sequence]) -> None:
+        """Takes these back. Whatever they had outranked counts again."""
+        self._library.remove(pairs)
 
     @property
     def patterns(self) -> tuple[str, ...]:

@@ -1,18 +1,21 @@
 """The end of a training run: choosing the weights, scoring them, and putting the run folder together."""
 
 import logging
+import math
 import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from accelerate import PartialState
 
+from omgim.corpus.reading import TextPair
 from omgim.corpus.writing import write_pairs
 from omgim.evaluation.calibration import FEWEST_PAIRS, calibrate
 from omgim.evaluation.scoring import spread
 from omgim.export.converting import Sample, export_if_harmless
 from omgim.export.saved import CHECKED_SENTENCES
 from omgim.export.shortlist import MOST_MEETINGS, learn_shortlist
+from omgim.memory.stored import StoredPairs
 from omgim.models.measuring import learned_parameters
 from omgim.models.saving import save_model
 from omgim.storage.files import whole_file, write_text
@@ -27,13 +30,14 @@ from omgim.storage.run_info import (
 )
 from omgim.training.distributed import on_main_process
 from omgim.training.folder.final_scores import Scored, translate_as_saved, translate_tests
+from omgim.training.folder.retrieval import fit_trust, scores_with, store_pairs
 from omgim.training.loop.callback import RunCallback
 from omgim.training.loop.progress import draw_curve
 from omgim.training.loop.validation import Validator
 from omgim.training.replay import save_background
 from omgim.training.run import TrainingRun
 from omgim.translation.engines.backends import open_engine
-from omgim.translation.engines.engine import Search
+from omgim.translation.engines.engine import Engine, Search
 from omgim.translation.quality.flags import confident_score_from
 
 log = logging.getLogger(__name__)
@@ -71,13 +75,21 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
         _export(run, validator, validation.translations)
     elif plan.export:
         log.info(f"Not exported, to end within --max_minutes. `omgim export --model {_quoted(run)}` does it.")
-    trust = {} if info.background_job else _calibrate(run, callback)
+    stored = store_pairs(run)
+    pairs = None if info.background_job else _calibration_pairs(run, callback, stored)
+    retrieving = fit_trust(run, stored, pairs) if stored and pairs else None
+    trust = {} if info.background_job else _calibrate(run, callback, pairs, retrieving)
 
     if not record.before:
         with_beam = translate_as_saved(run, callback) if run.is_scored_with_beam else {}
         scored = with_beam or scored | translate_tests(run, callback)
     scores = {name: own.scores(plan) for name, own in scored.items()}
     scores["valid"] |= trust  # cross-validated, since the estimate has seen these pairs
+    if retrieving and pairs:
+        scores["valid"]["with_retrieval"] = scores_with(retrieving, run, pairs, math.inf)
+        for name in sorted(scores.keys() - {"valid"}):
+            if seconds := callback.pacing.last_seconds:
+                scores[name]["with_retrieval"] = scores_with(retrieving, run, run.data.held_out[name], seconds)
     if plan.do_predict:
         lines = scored["test"].translations
         write_text(results / PREDICTIONS_FILE, "".join(" ".join(line.splitlines()) + "\n" for line in lines))
@@ -105,23 +117,30 @@ def _quoted(run: TrainingRun) -> str:
     return shlex.quote(str(run.folder.path))
 
 
-def _calibrate(run: TrainingRun, callback: RunCallback) -> Scores:
-    """Without the fast engine, only what one validation affords."""
+def _calibration_pairs(run: TrainingRun, callback: RunCallback, stored: StoredPairs | None) -> list[TextPair] | None:
+    """Without the fast engine, only what one validation affords. None if there is no time for enough."""
+    is_fast, validated = (run.folder.results / EXPORT_FOLDER).is_dir(), callback.validator.pairs
+    is_hurried = len(validated) < min(run.plan.max_eval_samples, run.workload.valid_pairs)
+    pairs = run.calibration_pairs() if is_fast or is_hurried else validated
+    size = callback.pacing.pairs_to_calibrate_on(len(pairs), is_fast)
+    return spread(stored.without_own(pairs) if stored else pairs, size) if size else None
+
+
+def _calibrate(
+    run: TrainingRun, callback: RunCallback, pairs: list[TextPair] | None, retrieving: Engine | None
+) -> Scores:
     results, is_fast, validator = run.folder.results, (run.folder.results / EXPORT_FOLDER).is_dir(), callback.validator
-    is_hurried = len(validator.pairs) < min(run.plan.max_eval_samples, run.workload.valid_pairs)
-    pairs = run.calibration_pairs() if is_fast or is_hurried else validator.pairs
-    if not (size := callback.pacing.pairs_to_calibrate_on(len(pairs), is_fast)):
+    if pairs is None:
         log.warning(
             "--max_minutes leaves no time for a quality estimate, so drafts get none. "
             f"`omgim calibrate --model {_quoted(run)} --valid CORPUS` fits one."
         )
         return {"quality_auc": None}
-    pairs = spread(pairs, size)
     if is_fast:
         engine = open_engine(results, run.info, "auto", str(run.model.device), False, True)
-        fitted = calibrate(engine, run.aids, run.info, pairs, Search())
+        fitted = calibrate(engine, run.aids, run.info, pairs, Search(), retrieving=retrieving)
     else:
-        fitted = calibrate(validator.engine, run.aids, run.info, pairs, validator.search, retry=False)
+        fitted = calibrate(validator.engine, run.aids, run.info, pairs, validator.search, False, retrieving)
     if not fitted:
         log.warning(
             f"too few validation pairs for a quality estimate, so drafts get none. `omgim calibrate --model "

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 _ONE_VALIDATION = 0.07
 _ALL_VALIDATIONS = 0.15
 _TESTS = 0.08  # an adapted model's take that twice, before and after
+_CALIBRATION = 0.08  # with retrieval
 _EXTRAS = 0.3  # the export, the quality estimate, averaging and the scores with a beam
 
 FEWEST_UPDATES = 20
@@ -26,6 +27,7 @@ _FEWEST_USEFUL_UPDATES = 100
 _FEWEST_CALIBRATED = FEWEST_PAIRS + 10  # some have nothing to judge
 _MARGIN = 1.3  # on work that cannot be cut short
 _WITHOUT_CACHE = 4  # times as slow
+_WITH_RETRIEVAL = 12  # what fitting the trust and a beam cost, in greedy translations
 _SECONDS_BETWEEN_PROBES = 15
 _NEXT_PHASE_SECONDS = 25  # of one core: to start, to make a useful number of updates, and to end
 
@@ -44,6 +46,9 @@ class Pacing:
         self.valid_size = self._fitting(min(run.plan.max_eval_samples, run.workload.valid_pairs), _ONE_VALIDATION)
         self._tests = {name: len(pairs) for name, pairs in run.data.held_out.items() if name != "valid"}
         self._calibrated = len(run.calibration_pairs())
+        if run.data.stored:
+            affordable = self._fitting(self._calibrated, _CALIBRATION / _WITH_RETRIEVAL)
+            self._calibrated = min(self._calibrated, max(affordable, _FEWEST_CALIBRATED))
         self.tested: dict[str, int] = {}  # how many of each test set the base model has translated
 
     def probe(self) -> None:
@@ -77,7 +82,13 @@ class Pacing:
     def reserve(self) -> float:
         """Seconds for all the work after the last update."""
         extras, most = 0.0, min(_EXTRAS * self._limit, (self._at_start - self._before - self._essentials) / 2)
-        for seconds in (self._export, self._calibration(self._calibrated), self._validation, self._valid_with_beam):
+        for seconds in (
+            self._export,
+            self._calibration(self._calibrated),
+            self._validation,
+            self._valid_with_beam,
+            self._tests_with_retrieval,
+        ):
             extras += seconds if extras + seconds <= most else 0
         return self._essentials + extras
 
@@ -99,6 +110,12 @@ class Pacing:
         """On the validation pairs, and on the fewest of each test set."""
         tested = sum(size if self._is_whole(name) else FEWEST_SENTENCES for name, size in self._tests.items())
         return self._left >= (self.valid_size + tested) * self.sentence_seconds * self._beam(is_exported)
+
+    @property
+    def last_seconds(self) -> float:
+        """For a test set with retrieval, once all else is done. 0 unless the fewest sentences fit."""
+        is_enough = self._left >= FEWEST_SENTENCES * _WITH_RETRIEVAL * self.sentence_seconds
+        return self._left / max(len(self._tests), 1) if is_enough else 0
 
     def refuse_too_little_time(self) -> None:
         """Before anything is translated. Only a warning where some training fits, but too little to learn from."""
@@ -164,11 +181,17 @@ class Pacing:
         if self.run.info.background_job:
             return 0
         is_exported = self.plan.export if is_exported is None else is_exported
-        return pairs * self.sentence_seconds * (self._beam(True) if is_exported else _MARGIN)
+        retrieving = _WITH_RETRIEVAL if self.run.data.stored else 0
+        return pairs * self.sentence_seconds * (retrieving + (self._beam(True) if is_exported else _MARGIN))
 
     @property
     def _valid_with_beam(self) -> float:
         return self._validation * self._beam(self.plan.export) if self.run.is_scored_with_beam else 0
+
+    @property
+    def _tests_with_retrieval(self) -> float:
+        sizes = (self._fitting(size, _CALIBRATION / _WITH_RETRIEVAL) for size in self._tests.values())
+        return sum(sizes) * _WITH_RETRIEVAL * self.sentence_seconds if self.run.data.stored else 0
 
     @staticmethod
     def _beam(is_exported: bool) -> float:

@@ -89,7 +89,10 @@ def _open_export(
     if damaged := manifest.damaged_file(export):
         raise _UnusableExportError(f"its export cannot be loaded, as {damaged} is damaged", remedy)
     if shortlist and not (export / SHORTLIST_FILE).is_file():
-        raise InputError(f"{folder} has no shortlist; only a training run can learn one. Remove --shortlist.")
+        if not hub_id(folder):
+            raise InputError(f"{folder} has no shortlist; only a training run can learn one. Remove --shortlist.")
+        log.warning(f"{hub_id(folder)} translates without a shortlist, since none is uploaded.")
+        shortlist = False
     from omgim.translation.engines.ctranslate2_engine import CTranslate2Engine
 
     gpu_failure = None

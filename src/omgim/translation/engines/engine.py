@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypedDict
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypedDict
+
+if TYPE_CHECKING:
+    from omgim.memory.library import Neighbour
 
 LONGEST_SOURCE = 200  # tokens; small models are trained on sentences and drift on anything longer
 
@@ -31,6 +34,14 @@ class Search:
         return min(self.max_new_tokens or 3 * source_tokens + 10, longest)
 
 
+class Retrieved(NamedTuple):
+    """What a hypothesis owes to the pairs that steered the search."""
+
+    neighbours: tuple["Neighbour", ...]  # the most used first
+    own_score: float  # by the model alone
+    evidence: dict[str, float]  # means over its tokens
+
+
 @dataclass(frozen=True, slots=True)
 class Hypothesis:
     text: str
@@ -38,6 +49,7 @@ class Hypothesis:
     score: float  # mean log-probability of a token, the end token included
     stopped: Literal["end", "limit"]
     beam: Sequence["Hypothesis"] = ()  # all that the search found, where an estimate needs them
+    retrieved: Retrieved | None = None
 
 
 class Engine(Protocol):

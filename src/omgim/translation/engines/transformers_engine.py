@@ -17,6 +17,12 @@ _STEP_SCORES = 16_000_000  # beams times vocabulary; a step makes several tensor
 _IMPORTED_BY = os.getpid()
 
 
+def mind_fork() -> None:
+    """A fork copies none of OpenMP's threads, and it would wait for them for ever."""
+    if os.getpid() != _IMPORTED_BY:
+        torch.set_num_threads(1)
+
+
 class EndAtLimit(LogitsProcessor):
     """Gives each sentence of a batch its own token limit, and notes what each row would score if it ended now.
 
@@ -61,9 +67,9 @@ class TransformersEngine:
         self.settings.check_tokens(self._vocabulary_size)
         warn_ignored("transformers", self.settings.no_engine)
         start = model.generation_config.decoder_start_token_id
-        self._prompt = [model.config.decoder_start_token_id if start is None else start, *self.settings.prefix]
-        positions = position_limit(model)
-        self.longest_output = positions - 1 - len(self._prompt)
+        self.prompt = [model.config.decoder_start_token_id if start is None else start, *self.settings.prefix]
+        self.positions = positions = position_limit(model)
+        self.longest_output = positions - 1 - len(self.prompt)
         self._overhead = len(self.encode([""])[0])
         self.max_source_tokens = min(LONGEST_SOURCE, positions - self._overhead)
 
@@ -74,8 +80,7 @@ class TransformersEngine:
         return [len(ids) - self._overhead for ids in self.encode(sources)]
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
-        if os.getpid() != _IMPORTED_BY:
-            torch.set_num_threads(1)  # a fork copies none of OpenMP's threads, and it would wait for them for ever
+        mind_fork()
         encoded = self.encode(sources)
         limits = [self.settings.token_limit(search, len(ids) - self._overhead, self.longest_output) for ids in encoded]
         results: dict[int, list[Hypothesis]] = {}
@@ -101,11 +106,11 @@ class TransformersEngine:
         # Beam search hands over log-probabilities. They are renormalised before the limit, or ending there were free.
         normalize = beams == 1 or bool(self.model.generation_config.renormalize_logits)
         ender = EndAtLimit(torch.tensor(limits, device=device).repeat_interleave(beams), end_token, beams, normalize)
-        skipped = len(self._prompt)
+        skipped = len(self.prompt)
         output = self.model.generate(
             **inputs,
             **{key: NO_ENGINE[key] for key in self.settings.no_engine},
-            decoder_input_ids=torch.tensor([self._prompt] * len(encoded), device=device),
+            decoder_input_ids=torch.tensor([self.prompt] * len(encoded), device=device),
             max_new_tokens=max(limits) + 1,
             min_length=skipped + min(self.settings.least_tokens(search), max(limits) + 1),
             min_new_tokens=None,
@@ -142,7 +147,7 @@ class TransformersEngine:
         """The mean log-probability under the model alone."""
         source_ids, ids = (
             torch.tensor([own], device=self.model.device)
-            for own in (source, [*self._prompt, *tokens, self.tokenizer.eos_token_id])
+            for own in (source, [*self.prompt, *tokens, self.tokenizer.eos_token_id])
         )
-        logits = self.model(input_ids=source_ids, decoder_input_ids=ids[:, :-1]).logits[0, len(self._prompt) - 1 :]
-        return -torch.nn.functional.cross_entropy(logits.float(), ids[0, len(self._prompt) :]).item()
+        logits = self.model(input_ids=source_ids, decoder_input_ids=ids[:, :-1]).logits[0, len(self.prompt) - 1 :]
+        return -torch.nn.functional.cross_entropy(logits.float(), ids[0, len(self.prompt) :]).item()

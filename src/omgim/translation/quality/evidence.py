@@ -10,7 +10,8 @@ import numpy as np
 from omgim.alignment.lexicon import Lexicon
 from omgim.alignment.seen import SeenWords, bigram_hashes, hash_stream, words_of
 from omgim.text.protection import Protected
-from omgim.translation.engines.engine import Engine, Hypothesis
+from omgim.translation.decoding import is_taught
+from omgim.translation.engines.engine import Engine, Hypothesis, Retrieved
 from omgim.translation.pipeline import Chosen, Translation
 from omgim.translation.quality import flags
 
@@ -62,6 +63,7 @@ class Examiner:
             if own and self._seen:
                 features |= _familiarity(counts[start:end], own_counts[start:end], bigrams[start - 1 : end])
                 unknown = [word for word, count in zip(own, counts[start:end], strict=True) if not count]
+                unknown = [word for word in unknown if not any(is_taught(word, one) for _, one in chosen)]
                 unsure |= {w for w, count in zip(own, counts[start:end], strict=True) if count < _FEWEST_FOR_MISSING}
             if own and self._lexicon:
                 covered, supported = _alignment(self._lexicon, by_sentence, chosen, pieces)
@@ -122,6 +124,11 @@ def _general(translation: Translation, chosen: Chosen, words: int) -> dict[str, 
         "kept": min(1, kept / max(1, len(translation.translation))),
         "fault": float(not _FAULTS.isdisjoint(translation.flags)),
     }
+    if steered := [(one.tokens, one.score, one.hypothesis.retrieved) for _, one in chosen if one.hypothesis.retrieved]:
+        features |= _retrieval(steered, tokens)
+        # An estimate may have been fitted without retrieval. Its scores lie halfway between these and the model's own.
+        score = translation.score - features["steered"] / 2
+        features |= {"score": max(score, -3), "summed_score": -math.log1p(max(-score, 0) * tokens)}
     beams = [
         (candidate.tokens, *_agreement(candidate.hypothesis))
         for _, candidate in chosen
@@ -132,6 +139,14 @@ def _general(translation: Translation, chosen: Chosen, words: int) -> dict[str, 
         features["agreement"] = sum(size * agreement for size, agreement, _ in beams) / total
         features["margin"] = sum(size * margin for size, _, margin in beams) / total
     return features
+
+
+def _retrieval(steered: list[tuple[int, float, Retrieved]], tokens: int) -> dict[str, float]:
+    """What the neighbours added to the score, how many of them agree with the draft, and how near those are."""
+    names = {"votes": "votes", "nearness": "best_key", "own_pairs": "follows_own"}
+    features = {ours: sum(size * one.evidence[theirs] for size, _, one in steered) for ours, theirs in names.items()}
+    features["steered"] = sum(size * (score - one.own_score) for size, score, one in steered)
+    return {name: total / tokens for name, total in features.items()}
 
 
 def _agreement(chosen: Hypothesis) -> tuple[float, float]:

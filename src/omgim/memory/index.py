@@ -1,0 +1,77 @@
+"""An inverted index from words to the texts that hold them. It is built in a second, so it is never stored."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from omgim.alignment.seen import words_of
+
+_ENDING = re.compile(r"(?<=...)(?:ings?|ie[sd]|e[sd]|(?<!s)s|e|y)$")
+_LENGTH_BITS = 4
+_PRIOR_TEXTS = 200
+
+
+@lru_cache(50_000)
+def term_of(word: str) -> int:
+    """A hash of the word without its case and its ending. The low bits hold its length."""
+    stem = _ENDING.sub("", word.casefold(), count=1).encode(errors="replace")
+    return crc32(stem) << _LENGTH_BITS | min(len(stem), (1 << _LENGTH_BITS) - 1)
+
+
+def terms_of(text: str) -> list[int]:
+    return list(map(term_of, words_of(text)))
+
+
+@dataclass(frozen=True)
+class WordIndex:
+    size: int  # how many texts
+    terms: np.ndarray  # sorted
+    starts: np.ndarray  # of each term's rows, and the end of the last
+    rows: np.ndarray
+
+    @classmethod
+    def of_terms(cls, texts: Sequence[Sequence[int]]) -> "WordIndex":
+        terms, numbers = np.unique(np.fromiter(chain.from_iterable(texts), np.int64), return_inverse=True)
+        return cls._of(len(texts), terms, numbers, np.repeat(np.arange(len(texts)), list(map(len, texts))))
+
+    @classmethod
+    def of_column(cls, texts: Any) -> "WordIndex":
+        """From an Arrow array. Python sees each distinct stretch between spaces once, and Arrow does the rest."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        split = pc.utf8_split_whitespace(texts)
+        stretches = pc.dictionary_encode(pc.list_flatten(split))
+        known = pa.array(map(terms_of, stretches.dictionary.to_pylist()), pa.list_(pa.int64()))
+        terms, numbers = np.unique(known.values.to_numpy(), return_inverse=True)
+        found = pa.ListArray.from_arrays(known.offsets, numbers.astype(np.int32)).take(stretches.indices)
+        rows = pc.list_parent_indices(split).take(pc.list_parent_indices(found))
+        return cls._of(len(texts), terms, pc.list_flatten(found).to_numpy(), rows.to_numpy())
+
+    @classmethod
+    def _of(cls, size: int, terms: np.ndarray, numbers: np.ndarray, rows: np.ndarray) -> "WordIndex":
+        entries = np.sort(numbers.astype(np.int64) << 32 | rows.astype(np.int64))
+        entries = entries[np.diff(entries, prepend=-1) > 0]
+        return cls(size, terms, np.searchsorted(entries >> 32, np.arange(len(terms) + 1)), entries & 0xFFFFFFFF)
+
+    def rows_with(self, terms: np.ndarray) -> list[np.ndarray]:
+        return [self.rows[start:end] for start, end in zip(*self._ranges(terms), strict=True)]
+
+    def rarities(self, terms: np.ndarray) -> np.ndarray:
+        """Inverse document frequencies. Where the texts are too few to tell, a short word counts as a common one."""
+        starts, ends = self._ranges(terms)
+        prior = 10.0 ** (-0.5 * (terms & (1 << _LENGTH_BITS) - 1).clip(2, 8))
+        return -np.log((ends - starts + _PRIOR_TEXTS * prior + 0.5) / (self.size + _PRIOR_TEXTS + 1))
+
+    def totals(self, weights: np.ndarray) -> np.ndarray:
+        """For each text, the sum over its terms."""
+        return np.bincount(self.rows, weights.repeat(np.diff(self.starts)), self.size).astype(np.float32)
+
+    def _ranges(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.starts[np.searchsorted(self.terms, terms)], self.starts[np.searchsorted(self.terms, terms, "right")]

@@ -1,0 +1,150 @@
+"""An engine that looks each sentence up, and lets what it finds steer the search."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from omgim.alignment.lexicon import Lexicon
+from omgim.corpus.reading import TextPair
+from omgim.memory.library import Library
+from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis, Retrieved, Search
+from omgim.translation.engines.generation_settings import GenerationSettings
+from omgim.translation.retrieval.datastore import FEATURES, Candidates, Datastore, explanations
+from omgim.translation.retrieval.keys import KeyMaker, Source, tokens_before
+from omgim.translation.retrieval.network import Network, forced_states, log_probabilities
+from omgim.translation.retrieval.search import Beam, Ended, run_beams
+from omgim.translation.retrieval.trust import Trust
+
+_SENTENCES_AT_ONCE = 32
+_MOST_SHOWN = 3  # neighbours of a sentence
+_LEAST_CREDIT = 0.25  # tokens that a neighbour must have given, to be shown
+
+
+class RetrievingEngine:
+    """`plain` takes the sentences that have no neighbours. With it, the network is opened only once there are pairs.
+
+    `mask` gives a pair as a model that knows masks is shown it.
+    """
+
+    def __init__(
+        self,
+        open_network: Callable[[], Network],
+        library: Library,
+        trust: Trust,
+        settings: GenerationSettings,
+        mask: Callable[[str, str], TextPair | None] | None,
+        plain: Engine | None = None,
+        lexicon: Lexicon | None = None,
+    ) -> None:
+        self.library, self.trust, self.plain, self.knows_masks = library, trust, plain, mask is not None
+        self._open_network, self._settings, self._mask, self._lock = open_network, settings, mask, Lock()
+        self._lexicon = lexicon
+        self._overhead = len(self.encode([""])[0])
+        longest = plain.max_source_tokens if plain else self.network.positions - self._overhead
+        self.max_source_tokens = min(LONGEST_SOURCE, longest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (
+            self._open_network,
+            self.library,
+            self.trust,
+            self._settings,
+            self._mask,
+            self.plain,
+            self._lexicon,
+        )
+
+    @cached_property
+    def network(self) -> Network:
+        return self._open_network()
+
+    @cached_property
+    def _keys(self) -> KeyMaker:
+        return KeyMaker(self.network, self._mask)
+
+    def encode(self, sources: Sequence[str]) -> list[list[int]]:
+        return (self.plain or self.network).encode(sources)
+
+    def count_tokens(self, sources: Sequence[str]) -> list[int]:
+        return [len(ids) - self._overhead for ids in self.encode(sources)]
+
+    def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        if self.plain and not self.library:
+            return self.plain.generate(sources, search)
+        with self._lock:
+            return self._generate(sources, search)
+
+    def _generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        search = replace(search, num_beams=max(search.num_beams, search.n_best))
+        longest = self.network.positions - 1 - len(self.network.prompt)
+        found: dict[int, list[Hypothesis]] = {}
+        for stores in self._datastores(sources, search.batch_size or _SENTENCES_AT_ONCE):
+            beams = {}
+            for index, store in stores.items():
+                limit = self._settings.token_limit(search, len(store.source.ids) - self._overhead, longest)
+                if store.neighbours or not self.plain:
+                    beams[index] = Beam(store, limit, self.network.end, search, self._settings), limit
+            if beams:
+                run_beams(self.network, self.trust, [beam for beam, _ in beams.values()])
+            found |= {index: self._best(beam, limit, search.n_best) for index, (beam, limit) in beams.items()}
+        if self.plain and (rest := [index for index in range(len(sources)) if index not in found]):
+            found |= zip(rest, self.plain.generate([sources[index] for index in rest], search), strict=True)
+        return [found[index] for index in range(len(sources))]
+
+    def forced(self, pairs: Sequence[TextPair]) -> Iterator[tuple[Candidates, np.ndarray]]:
+        """For each pair with neighbours other than itself, the candidates at each position and the right tokens."""
+        shown = [self._keys.shown(pair) for pair in pairs]
+        targets = self.network.encode_targets([target for _, target in shown])
+        for stores in self._datastores([source for source, _ in shown], _SENTENCES_AT_ONCE, hide_itself=True):
+            lengths = {i: max(len(s.source.ids), len(targets[i])) for i, s in stores.items() if s.neighbours}
+            stores = {index: stores[index] for index, length in lengths.items() if length < self.max_source_tokens}
+            read = forced_states(self.network, [s.source.ids for s in stores.values()], [targets[i] for i in stores])
+            for (index, store), states in zip(stores.items(), read, strict=True):
+                right, attention = np.array(targets[index]), store.source.attention_by_term(states)
+                model = log_probabilities(self.network, states)
+                yield store.candidates(states, model, tokens_before(right), attention.cumsum(0) - attention), right
+
+    def _datastores(
+        self, sources: Sequence[str], size: int, hide_itself: bool = False
+    ) -> Iterator[dict[int, Datastore]]:
+        """In batches of about the same length."""
+        encoded = self.encode(sources)
+        order = sorted(range(len(sources)), key=lambda index: len(encoded[index]))
+        for start in range(0, len(order), size):
+            looked_up = {i: self.library.look_up(sources[i], hide_itself) for i in order[start : start + size]}
+            keys = self._keys([neighbour[:2] for found in looked_up.values() for neighbour in found.neighbours])
+            stores = {}
+            for index, found in looked_up.items():
+                source = Source.of(self.network, sources[index], encoded[index])
+                own = [keys[neighbour[:2]] for neighbour in found.neighbours]
+                vocabulary = len(self.network.output_weights)
+                explains = explanations(self._lexicon, source.ids, vocabulary) if self._lexicon else None
+                stores[index] = Datastore(source, found, own, self.network.end, explains)
+            yield stores
+
+    def _best(self, beam: Beam, limit: int, count: int) -> list[Hypothesis]:
+        penalty = self._settings.length_penalty
+        best = sorted(beam.ended, key=lambda one: -one.total / (len(one.tokens) + 1) ** penalty)[:count]
+        return [
+            Hypothesis(
+                text,
+                one.tokens,
+                one.total / (len(one.tokens) + 1),
+                "limit" if len(one.tokens) >= limit else "end",
+                retrieved=_retrieved(beam.store, one) if beam.store.neighbours else None,
+            )
+            for text, one in zip(self.network.decode([one.tokens for one in best]), best, strict=True)
+        ]
+
+
+def _retrieved(store: Datastore, ended: Ended) -> Retrieved:
+    length, most_used = len(ended.tokens) + 1, np.argsort(-ended.credit, kind="stable")[:_MOST_SHOWN]
+    return Retrieved(
+        tuple(store.neighbours[index] for index in most_used if ended.credit[index] >= _LEAST_CREDIT),
+        ended.own_total / length,
+        dict(zip(FEATURES, (ended.features / length).tolist(), strict=True)),
+    )
