@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from omgim.formats.document import Document
 from omgim.formats.edits import LINE_END, edited_part, line_end
+from omgim.formats.pages.anchors import anchors, relinked, renames
 from omgim.formats.pages.passages import Block, Passage, blocks_of
 from omgim.formats.pages.wrapping import rewrapped
 from omgim.formats.unit import CODE, Id, Resource, Syntax, Unit
@@ -21,7 +22,7 @@ class Page:
     """A unit's id is the digest of its words, that of the frame around them, and how many such came before."""
 
     def __init__(self, page: Document, known: Container[str] = ()) -> None:
-        self.text, parser = page.text, page.format.parser
+        self.text, self.format, parser = page.text, page.format, page.format.parser
         passages = parser.passages(page.text, page.name) if page.text else ()
         if known and not page.format.markup:
             passages = _regrouped(page.text, passages, known)
@@ -70,9 +71,19 @@ class Page:
         edits = (rewrapped(self.text, passage.lines, words) for passage, words in changed)
         return edited_part(self.text, block.start, block.end, edits)
 
+    def anchors(self) -> dict[int, str]:
+        """Those of its headings, by their indices."""
+        found = [at for at, unit in enumerate(self.units) if _is_heading(unit)]
+        texts = ((self.units[at].sources[0], self.written(at, self.units[at].sources)) for at in found)
+        return dict(zip(found, anchors(texts), strict=True))
+
     def gap_before(self, index: int) -> str:
         end = self.blocks[index].start if index < len(self.blocks) else len(self.text)
         return self.text[self.blocks[index - 1].end if index else 0 : end]
+
+
+def _is_heading(unit: Unit) -> bool:
+    return unit.syntax.kind in ("markdown", "mdx") and re.fullmatch("h[1-6]", unit.syntax.passages[0].kind) is not None
 
 
 def _regrouped(text: str, passages: Iterable[Passage], known: Container[str]) -> Iterator[Passage]:
@@ -110,6 +121,7 @@ class Bitext:
         own_places = {unit.span: index for index, unit in enumerate(self.target.units)}
         page = target if target.blocks else source
         pieces: list[str] = []
+        placed: list[tuple[Unit, int | None, int | None]] = []
         last = None
         for unit in units:
             index, own = places.get(unit.id), own_places.get(unit.span)
@@ -124,8 +136,30 @@ class Bitext:
             else:
                 gap = self._with_own_line_ends(source.gap_before(index) if index else 2 * line_end(page.text))
             pieces += [gap if pieces else page.gap_before(0), text]
+            placed.append((unit, index, own))
             last = own
+        if source.format.markup and any("#" in piece for piece in pieces):
+            pieces[1::2] = self._relinked(pieces[1::2], placed, changed)
         return "".join(pieces) + page.gap_before(len(page.blocks))
+
+    def _relinked(
+        self, texts: list[str], placed: Sequence[tuple[Unit, int | None, int | None]], changed: Container[Id]
+    ) -> Iterator[str]:
+        """A link to a heading follows it when it is translated or reworded."""
+        headings = [(*place, text) for place, text in zip(placed, texts, strict=True) if _is_heading(place[0])]
+        names = anchors(("".join(unit.targets[:1]), text) for unit, _, _, text in headings)
+        moves = [(index, own, name) for (_, index, own, _), name in zip(headings, names, strict=True)]
+        originals, earlier, page = self._source.anchors(), self._target.anchors(), "".join(texts)
+        translated = renames(((originals[index], name) for index, _, name in moves if index in originals), page)
+        reworded = renames(((earlier[own], name) for _, own, name in moves if own in earlier), page)
+        for text, (unit, _, own) in zip(texts, placed, strict=True):
+            is_code = unit.syntax.kind == "code"
+            if is_code and not text.startswith(("[", "<")):  # but for definitions of links, and HTML
+                yield text
+            elif unit.id in changed and (is_code or unit.origin or own is None):
+                yield relinked(text, reworded | translated)
+            else:
+                yield relinked(text, reworded)
 
     def _written(self, unit: Unit, index: int | None, own: int | None) -> str:
         """In the translator's own frame, such as an anchor after a heading, until the source's frame changes."""
