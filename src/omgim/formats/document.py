@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 # Taken for plain text, these would come back broken. Any other name, such as `test.en` or `README`, must hold prose.
 _OTHER_FORMATS = (
-    "adoc ass csv doc docx epub ftl gz hwp hwpx ini ipynb js jsonl mo odt pdf php pptx py resx rst rtf sdlxliff smi "
-    "stringsdict tbx tex tmx toml ts tsv xls xlsx zip"
+    "adoc ass csv doc docx epub ftl gz hwp hwpx ini ipynb js jsonl mo odt pdf php pptx py rst rtf sdlxliff smi "
+    "stringsdict tbx tex tmx toml tsv xls xlsx zip"
 )
 
 

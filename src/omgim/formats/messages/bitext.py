@@ -15,6 +15,7 @@ from omgim.text.normalize import has_letters
 _COMMENT = re.compile(
     r"^[ \t]*(?:(?:#|//)(?P<line>.*)|/\*(?P<c>(?s:.*?))\*/|<!--(?P<xml>(?s:.*?))-->)[ \t]*\r?\n", re.M
 )
+_NUMBERED = re.compile(r"%\d\$[.\d]*l*[sdf@]")  # one such directive shows that the program takes them
 _INDENT = re.compile(r"[ \t]*")
 
 
@@ -52,6 +53,8 @@ class Bitext:
         ):
             if file and file.locale and not fits(named := file.text[slice(*file.locale)], language):
                 raise file.error(file.locale[0], f"names the language {named}, not {language}. Check path and model.")
+        texts = source.text, target.text if target else ""
+        self._numbers_directives = self._format.is_printf or any(map(_NUMBERED.search, texts))
         self._missing: list[Match] = []
         self._present: dict[Key, Match] = {}
         wanted = [self._source_unit(match) for match in self._leaves()]
@@ -81,7 +84,7 @@ class Bitext:
         return {".".join(key): node for key, node in target.root.messages() if key not in wanted and node.text}
 
     def _syntax(self, match: Match) -> Syntax:
-        printf = "numbered" if self._format.is_printf else ""
+        printf = "numbered" if self._numbers_directives else ""
         kind = "code" if match.source.kind == "setting" else "message"
         return Syntax(kind, printf, plural_forms=match.plural_forms, group=match.group)  # type: ignore[arg-type]
 
