@@ -88,6 +88,15 @@ def test_where_both_sides_changed_nothing_is_replaced_or_trusted_until_it_is_edi
     assert project.check(*files).status == 0 and ("Delete it.", "지우세요.") in project.pairs()
 
 
+def test_an_item_that_was_corrected_while_its_list_shifted_goes_along_for_review(project):
+    project["en.json"], project["ko.json"] = {"a": ["Day", "Week"]}, {"a": ["하루", "일주일"]}
+    project.update(*FILES)
+    project["en.json"], project["ko.json"] = {"a": ["Hour", "Day", "Week"]}, {"a": ["날", "일주일"]}
+    project.update(*FILES)
+    assert project.json("ko.json") == {"a": ["초안 Hour", "날", "일주일"]}
+    assert statuses(project, *FILES) == {"a.0": "draft", "a.1": "flagged"}
+
+
 def test_a_note_that_stands_where_a_new_paragraph_came_is_not_its_translation(project):
     project[PAGES[0]], project[PAGES[1]] = "# Start\n\nOpen it.\n", "# 시작\n\n여세요.\n"
     project.update(*PAGES)

@@ -30,6 +30,12 @@ class _Page:
         order = self._found.order if self._found.order != present and self._has_source_moved() else present
         unmoved = present if order is present else equal_places(list(map(str, order)), list(map(str, present)))
         staying, waiting = set(unmoved), self._missing_after(-1)
+        if order is not present and all(
+            j not in self._found.seen for rank, j in enumerate(order) if rank not in staying
+        ):
+            staying = {
+                rank for rank, j in enumerate(order) if rank == j
+            }  # what an edited block has passed moves instead
         last_paired = max((rank for rank, j in enumerate(order) if j in pairs), default=-1)
         for rank, j in enumerate(order):
             # A translator's note stays right after its block, but not within a list or before the end of the page.

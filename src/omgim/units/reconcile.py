@@ -82,6 +82,8 @@ def _as_persons(seen: Unit, own: Unit) -> Unit:
 def _is_trusted(wanted: Unit, own: Unit, latest: Sequence[Unit], is_source_known: bool, record: Record) -> bool:
     """Whether a text that no record has seen can be taken for a person's translation of this source."""
     sources = (*wanted.sources, *wanted.syntax.plural_forms)
+    if is_source_known and all(entry.state == "stale" for entry in latest):  # it may be the old text, touched up
+        return not _is_item(wanted) and _agrees(wanted, sources, own)
     if is_source_known:  # it was written since the source last changed, unless it fits an earlier one better
         earlier = (entry for entry in record.earlier_at(wanted.id) if not same_source(entry, wanted))
         return not any(agrees(entry.sources, own.targets) for entry in earlier) or _agrees(wanted, sources, own)
@@ -145,22 +147,20 @@ def _is_moving(unit: Unit) -> bool:
 
 
 def _with_edits_in_transit(units: Sequence[Unit], places: Sequence[Place]) -> Iterator[Unit]:
-    """A text that a person has edited while its source has moved to another key goes along, and waits for review."""
+    """An item that a person has edited while the source's list has shifted goes along, and waits for review."""
     homeless = {unit.sources for unit in units if unit.is_due or UNCONFIRMED in unit.flags}
-    has_shifted = {unit.syntax.group for unit in units if unit.is_due} - {None}
+    has_shifted = {unit.syntax.group for unit in units if unit.is_due and _is_item(unit)}
     for unit, place in zip(units, places, strict=True):
-        was = next((e for e in place.latest if e.sources in homeless and e.sources != unit.sources), None)
-        if (
-            was
-            and not place.seen
-            and UNCONFIRMED in unit.flags
-            and was.targets
-            and (unit.syntax.group in has_shifted or similarity(" ".join(was.targets), " ".join(unit.targets)) >= 0.5)
-        ):
-            unit = unit._replace(
-                state="stale", flags=(), previous=_unconfirmed(Unit(was.id, was.sources, unit.targets))
-            )
+        if not place.seen and UNCONFIRMED in unit.flags and unit.syntax.group in has_shifted:
+            for was in (entry for entry in place.latest if unit.sources != entry.sources in homeless):
+                edited = _unconfirmed(Unit(was.id, was.sources, unit.targets))
+                unit = unit._replace(state="stale", flags=(), previous=edited)
         yield unit
+
+
+def _is_item(unit: Unit) -> bool:
+    """Of a list, where it is known only by its place."""
+    return unit.syntax.group is not None and not unit.syntax.plural_forms
 
 
 def _loose(units: Sequence[Unit], places: Sequence[Place], source: Resource, record: Record) -> Iterator[Unit]:
