@@ -10,7 +10,7 @@ from omgim.formats.messages.keyed import Node, flat_file
 from omgim.formats.options import ReadOptions
 from omgim.memory.exact import Memory
 from omgim.project.files import Files
-from omgim.project.review import Project
+from omgim.project.review import Review
 from omgim.project.update import update
 
 
@@ -36,5 +36,8 @@ def test_a_parser_and_a_row_are_all_that_a_new_format_needs(tmp_path, monkeypatc
 
     update(files, Drafter(None, "en", "de", Memory([("Cat", "Katze")])))
     assert files.output.read_text() == "pet=Katze"
-    Project(files).approve(0, ["Kater"])
+    review = Review([files], options.languages, tmp_path)
+    review.refresh()
+    (card,) = review.find()
+    review.approve(card.key, card.version, ["Kater"])
     assert [pair[:2] for pair in iter_pairs(str(tmp_path), options)] == [("Cat", "Kater")]

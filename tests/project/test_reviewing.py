@@ -8,7 +8,7 @@ from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
 from omgim.project.corrections import check_correction
 from omgim.project.files import Files
-from omgim.project.review import Project
+from omgim.project.review import Review
 from omgim.project.saving import ChangedOnDiskError
 
 XLIFF_1 = """<xliff version="1.2"><file source-language="en" target-language="ko"><body>
@@ -40,7 +40,13 @@ CORRECTION = """"메모"를 'A: B'에 저장"""
 
 
 def review(source, output):
-    return Project(Files(Path(source), Path(output), ReadOptions("en", "ko")))
+    opened = Review([Files(Path(source), Path(output), ReadOptions("en", "ko"))], ("en", "ko"), Path())
+    assert opened.refresh() == []
+    return opened
+
+
+def approve(opened, card, *texts):
+    return opened.approve(card.key, card.version, texts)
 
 
 @pytest.mark.parametrize(("source", "output"), PROJECTS)
@@ -48,33 +54,63 @@ def test_an_approval_is_learned_and_can_be_undone(project, source, output):
     project[source], project.rates = PROJECTS[source, output], lambda text: 0.3 if "Save" in text else 0.9
     project.update(source, output)
     drafted, opened = project.files(), review(source, output)
-    first, second = (item.unit for item in opened.items)
-    assert (first.sources, first.targets) == (("Save the note",), ("초안 Save the note",))
-    assert (first.quality, second.quality) == (0.3, 0.9)
+    first, second = opened.find()
+    assert (first.unit.sources, first.unit.targets) == (("Save the note",), ("초안 Save the note",))
+    assert (first.unit.quality, second.unit.quality) == (0.3, 0.9)
 
-    assert ("Save the note", CORRECTION) in opened.approve(0, [CORRECTION])
+    assert ("Save the note", CORRECTION) in approve(opened, first, CORRECTION).pairs
     assert project.pairs() == [("Save the note", CORRECTION)]
-    assert [item.unit.sources for item in review(source, output).items] == [second.sources]
-    opened.approve(1, second.targets)
+    assert [card.key for card in review(source, output).find()] == [second.key]
+    approve(opened, second, *second.unit.targets)
     approved = project.files()
-    assert review(source, output).items == [] and len(project.pairs()) == 2
+    assert review(source, output).find() == opened.find() == [] and len(project.pairs()) == 2
     assert not any(mark in project[output] for mark in ("omgim", "fuzzy", "needs"))
     project.update(source, output)
     assert project.files() == approved
 
-    opened.undo(0)
-    opened.undo(1)
+    for id in list(opened.approved):
+        opened.undo(id)
     assert project.files() == drafted
+    assert [card.version for card in opened.find()] == [first.version, second.version]
+
+
+@pytest.mark.parametrize("text", ["60일 동안 보관", "30일 동안 보관"])
+@pytest.mark.parametrize(("source", "output"), [("en.json", "ko.json"), ("en.md", "ko.md")])
+def test_a_stale_text_is_mended_in_place(project, source, output, text):
+    form = '{{"a": "{}"}}' if "json" in source else "# {}\n"
+    project[source], project[output] = form.format("Keep for 30 days"), form.format("30일 동안 보관")
+    project.update(source, output)
+    project.edit(source, "30", "60")
+    opened = review(source, output)
+    (card,) = opened.find(flag="stale")
+    approved = approve(opened, card, text)
+    assert project.check(source, output).status == 0 and project.pairs() == [("Keep for 60 days", text)]
+    opened.undo(approved.id)
+    assert [card.version for card in review(source, output).find()] == [card.version]
+    assert project.pairs() == [("Keep for 30 days", "30일 동안 보관")]
+
+
+def test_a_broken_text_is_mended_in_place(project):
+    project["en.json"], project["ko.json"] = {"a": "Hello, {name}"}, {"a": "안녕, {name}"}
+    project.update("en.json", "ko.json")
+    project.edit("ko.json", "{name}", "{이름}")
+    opened = review("en.json", "ko.json")
+    (card,) = opened.find(flag="broken")
+    with pytest.raises(InputError, match=r"lacks \{name\}"):
+        approve(opened, card, *card.unit.targets)
+    approved = approve(opened, card, "{name}님, 안녕")
+    assert project.check("en.json", "ko.json").status == 0
+    opened.undo(approved.id)
+    assert [card.version for card in review("en.json", "ko.json").find()] == [card.version]
 
 
 def test_a_revised_entry_shows_what_it_was(project):
     project["en.json"], project["ko.json"] = {"a": "Keep for 30 days"}, {"a": "30일 동안 보관"}
     project.update("en.json", "ko.json")
     project.edit("en.json", "30", "60")
-    assert review("en.json", "ko.json").due == 1
     project.update("en.json", "ko.json")
-    (item,) = review("en.json", "ko.json").find(flag="revised", search="60일 KEEP")
-    assert item.unit.previous[1:3] == (("Keep for 30 days",), ("30일 동안 보관",))
+    (card,) = review("en.json", "ko.json").find(flag="revised", search="60일 KEEP")
+    assert card.unit.previous[1:3] == (("Keep for 30 days",), ("30일 동안 보관",))
 
 
 def test_a_revised_catalog_entry_keeps_only_the_translators_comments(project):
@@ -83,8 +119,9 @@ def test_a_revised_catalog_entry_keeps_only_the_translators_comments(project):
     project["ko.po"] = f'# Mine\n#, fuzzy, c-format\n{previous}{ids}msgstr[0] "%d일"\n'
     project.update("ko.po", "ko.po")
     opened = review("ko.po", "ko.po")
-    assert opened.items[0].unit.previous[1:3] == (("%d days",), ("%d일",))
-    opened.approve(0, ["%d일 보관\n"])
+    (card,) = opened.find()
+    assert card.unit.previous[1:3] == (("%d days",), ("%d일",))
+    approve(opened, card, "%d일 보관\n")
     assert project["ko.po"] == f'# Mine\n#, c-format\n{ids}msgstr[0] "%d일 보관"\n'
 
 
@@ -95,11 +132,25 @@ def test_a_text_that_changed_on_disk_is_not_overwritten(project, changed, old):
     project["en.json"] = {"a": "Save the note"}
     project.update("en.json", "ko.json")
     opened = review("en.json", "ko.json")
+    (card,) = opened.find()
     project.edit(changed, old, "")
     before = project.files()
-    with pytest.raises(ChangedOnDiskError, match="a has changed"):
-        opened.approve(0, ["저장"])
-    assert project.files() == before and not opened.items[0].approval
+    with pytest.raises(ChangedOnDiskError, match="has changed"):
+        approve(opened, card, "저장")
+    assert project.files() == before and not opened.approved
+
+
+def test_an_approval_may_arrive_twice_and_is_not_undone_over_a_later_edit(project):
+    project["en.json"] = {"a": "Save the note"}
+    project.update("en.json", "ko.json")
+    opened = review("en.json", "ko.json")
+    (card,) = opened.find()
+    approved = approve(opened, card, "저장")
+    assert approve(opened, card, "저장") is None and list(opened.approved) == [approved.id]
+    project.edit("ko.json", "저장", "보관")
+    with pytest.raises(ChangedOnDiskError):
+        opened.undo(approved.id)
+    assert project.json("ko.json") == {"a": "보관"}
 
 
 def test_a_change_to_another_text_stays_through_an_approval_and_its_undo(project):
@@ -107,11 +158,24 @@ def test_a_change_to_another_text_stays_through_an_approval_and_its_undo(project
     project.update("en.json", "ko.json")
     opened = review("en.json", "ko.json")
     project.edit("ko.json", "초안 Open it", "열기")
-    opened.approve(0, ["저장"])
+    approved = approve(opened, opened.find()[0], "저장")
     project.edit("ko.json", "열기", "열어 보기")
-    opened.undo(0)
+    opened.undo(approved.id)
     assert project.json("ko.json") == {"a": "초안 Save the note", "b": "열어 보기"}
     assert project.pairs() == [("Open it", "열어 보기")]
+
+
+def test_a_review_follows_files_that_come_go_or_cannot_be_read(project):
+    project["en/a.json"] = {"a": "Save the note"}
+    project.update("en", "ko")
+    opened = review("en", "ko")
+    project["en/b.md"] = "Open it\n"
+    project.update("en", "ko")
+    assert opened.refresh() == [] and opened.counts()[0] == {"ko/a.json": 1, "ko/b.md": 1}
+    project.edit("ko/a.json", "{", "{{")
+    assert "a.json" in str(*opened.refresh()) and not opened.find(file="ko/a.json")
+    Path("en/a.json").unlink()
+    assert opened.refresh() == [] and opened.counts()[0] == {"ko/b.md": 1}
 
 
 @pytest.mark.parametrize(
@@ -128,7 +192,7 @@ def test_a_correction_cannot_break_its_file(project, source, output, text, reaso
     project.update(source, output)
     opened, before = review(source, output), project.files()
     with pytest.raises(InputError, match=reason):
-        opened.approve(next(opened.find("open")).number, [text])
+        approve(opened, opened.find("open")[0], text)
     assert project.files() == before
 
 

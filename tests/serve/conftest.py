@@ -54,6 +54,13 @@ class Server(SimpleNamespace):
     def translate(self, q, **fields):
         return self.ask("/translate", {"q": q, "source": "en", "target": "ko"} | fields)
 
+    def review(self, route, at=0, **fields):
+        """`at` is the language's place in the page's list."""
+        return self.ask(f"/review/{route}", {"language": self.ask("/review/languages")[1][at]["key"], **fields})
+
+    def approve(self, card, *texts, at=0):
+        return self.review("approve", at, key=card["key"], version=card["version"], texts=texts)
+
 
 @pytest.fixture
 def models(monkeypatch, tmp_path):
@@ -106,11 +113,12 @@ def start(models, monkeypatch):
 
 @pytest.fixture
 def reviewing(start, tmp_path):
-    """Starts a server on a project with these messages, all drafted."""
+    """Starts a server on a project with these messages, or a file with this text, all drafted."""
 
-    def run(messages, *flags):
-        (tmp_path / "en.json").write_text(json.dumps(messages, indent=2))
-        files = ["--input", "en.json", "--output", "ko.json"]
+    def run(messages, *flags, names=("en.json", "ko.json")):
+        text = messages if isinstance(messages, str) else json.dumps(messages, indent=2)
+        (tmp_path / names[0]).write_bytes(text.encode())
+        files = ["--input", names[0], "--output", names[1]]
         assert main(["translate", *files, "--update"]) == 0
         return start(*files, *flags)
 

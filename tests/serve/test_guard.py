@@ -35,7 +35,8 @@ def test_foreign_hosts_and_other_sites_pages_are_refused(start):
 def test_the_key_guards_the_page_too(reviewing):
     server = reviewing({"a": "Save"}, "--api_key", "열쇠", "--allowed_host", "MT.example")
     basic = "Basic " + b64encode("anyone:열쇠".encode()).decode()
-    for path, body in (("/", None), ("/page/main.js", None), ("/review/drafts", None), ("/review/reload", {})):
+    language = {"language": server.ask("/review/languages", Authorization=basic)[1][0]["key"]}
+    for path, body in (("/", None), ("/page/main.js", None), ("/review/languages", None), ("/review/cards", language)):
         assert server.ask(path, body)[0] == server.ask(path, body, Authorization="Basic %")[0] == 401
         assert server.ask(path, body, Authorization=basic, Host="mt.example:8000")[0] == 200
     for path in ("/translate", "/detect", "/suggest"):
@@ -66,9 +67,9 @@ def test_stopping_waits_for_the_write_in_hand(reviewing, monkeypatch):
         return save(*arguments)
 
     monkeypatch.setattr(approving, "save", slow_save)
-    approval = {"version": server.ask("/review/drafts")[1]["version"], "number": 0, "texts": ["저장"]}
+    (card,) = server.review("cards")[1]["cards"]
     with ThreadPoolExecutor() as pool:
-        answer = pool.submit(server.ask, "/review/approve", approval)
+        answer = pool.submit(server.approve, card, "저장")
         assert began.wait(10)
         server.stop()
         assert json.loads(Path("ko.json").read_bytes()) == {"a": "저장"}

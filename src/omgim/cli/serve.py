@@ -5,7 +5,8 @@ import logging
 import os
 import shlex
 import sys
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,9 +24,12 @@ from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
 
 if TYPE_CHECKING:
-    from omgim.serve.review import Review
+    from omgim.project.languages import Language
+    from omgim.serve.review import Desk
     from omgim.serve.service import Service
     from omgim.serve.suggestions import Suggestions
+    from omgim.units.pairs import Pair
+    from omgim.units.project_file import ProjectFile
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +38,12 @@ _EXTRA = ("fastapi", "uvicorn", "python_multipart", "py3langid")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", action="append", help=f"a folder or Hub id, one for each pair (default: {DEFAULT_MODEL})"
+        "--model",
+        action="append",
+        help=f"a folder or Hub id, one for each pair (default: those of omgim.yaml, or else {DEFAULT_MODEL})",
     )
     parser.add_argument("--revision", help="the Hub branch, tag or commit")
-    parser.add_argument("--input", type=Path, help="the source of a project to review, as for translate --update")
+    parser.add_argument("--input", type=Path, help="without an omgim.yaml, the source to review, as for translate")
     parser.add_argument("--output", type=Path, help="its translation, to which approvals are written")
     parser.add_argument("--memory", action="append", metavar="CORPUS", help="human translations to reuse; repeatable")
     parser.add_argument("--suggestions", type=Path, metavar="FILE", help="a .jsonl file that keeps what /suggest gets")
@@ -65,7 +71,9 @@ def run(arguments: argparse.Namespace) -> None:
     from omgim.serve import app
     from omgim.serve.guard import is_loopback
     from omgim.serve.languages import Languages
+    from omgim.serve.review import Desks
     from omgim.serve.suggestions import Suggestions
+    from omgim.units.project_file import find_project_file, read_project_file
 
     host = arguments.host
     key = (os.environ.get("OMGIM_API_KEY") or None) if arguments.api_key is None else arguments.api_key
@@ -75,61 +83,132 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("other machines could use the model and change the project. Give --api_key KEY as well.")
     if bool(arguments.input) != bool(arguments.output):
         raise InputError("a review needs both --input and --output, as in en.json and ko.json.")
+    path = None if arguments.input else find_project_file()
+    project = read_project_file(path) if path else None
     with app.listen(host, arguments.port) as listener:
         suggestions = Suggestions(arguments.suggestions)
-        services = _open_services(arguments, suggestions)
+        if project and not arguments.model:
+            services = _project_services(arguments, project, suggestions)
+        else:
+            services = _open_services(arguments, suggestions)
         languages = Languages(services)
         if "torch" in sys.modules and arguments.backend == "auto":
             log.warning("a model without the fast engine's files is served slowly. `omgim export --model M` adds them.")
-        review = _open_review(arguments, services) if arguments.input else None
+        desks = _project_desks(arguments, project, services) if project else _named_desks(arguments, services)
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "": "127.0.0.1"}.get(host, f"[{host}]" if ":" in host else host)
-        log.info(f"Serving {languages.offer} at http://{shown}:{listener.getsockname()[1]}/ until Ctrl-C")
-        app.run(app.make_app(languages, suggestions, review, key, [host, *arguments.allowed_host]), listener)
+        offer = languages.offer if services else "the review page"
+        log.info(f"Serving {offer} at http://{shown}:{listener.getsockname()[1]}/ until Ctrl-C")
+        app.run(app.make_app(languages, suggestions, Desks(desks), key, [host, *arguments.allowed_host]), listener)
 
 
 def _open_services(arguments: argparse.Namespace, suggestions: "Suggestions") -> list["Service"]:
     from omgim.models.locating import locate
     from omgim.models.prompting import describe_model
-    from omgim.serve.opening import memory_pairs, pairs_by_model
     from omgim.serve.service import Service
     from omgim.text.glossary import Glossary
-    from omgim.translation.glossaries import glossary_entries
 
     models, asked = arguments.model or [DEFAULT_MODEL], (arguments.source_lang, arguments.target_lang)
     infos = [describe_model(locate(model, arguments.revision), *asked) for model in models]
     options = [read_options(arguments, info.source_lang, info.target_lang) for info in infos]
-    terms = [pairs_by_model(name, partial(glossary_entries, name), options) for name in arguments.glossary]
-    # One model's memories are read together, so that a project's two files make pairs.
-    groups = [arguments.memory or []] if len(models) == 1 else [[name] for name in arguments.memory or ()]
-    memories = [pairs_by_model(", ".join(names), partial(memory_pairs, names), options) for names in groups]
     services = []
-    for number, model in enumerate(models):
-        entries, memory = ([pair for found in kind for pair in found.get(number, ())] for kind in (terms, memories))
-        translator = open_translator(argparse.Namespace(**vars(arguments) | {"model": model}), Glossary(entries))
-        memory = suggestions.stored((translator.source_lang, translator.target_lang)) + memory
-        services.append(Service(translator, search_options(arguments), memory))
+    for model, (terms, memory) in zip(models, _terms_and_memories(arguments, options), strict=True):
+        opening = cache(partial(open_translator, _with(arguments, model=model), Glossary(terms)))
+        languages = opening().source_lang, opening().target_lang
+        memory = suggestions.stored(languages) + memory
+        services.append(Service(languages, opening, search_options(arguments), memory, opening().patterns))
     return services
 
 
-def _open_review(arguments: argparse.Namespace, services: list["Service"]) -> "Review":
-    from omgim.project.files import Files
-    from omgim.project.review import Project
-    from omgim.serve.review import Review
+def _project_services(
+    arguments: argparse.Namespace, project: "ProjectFile", suggestions: "Suggestions"
+) -> list["Service"]:
+    """No model is loaded yet, as a project may have dozens."""
+    from omgim.project.glossaries import glossaries_of
+    from omgim.serve.service import Service
+    from omgim.text.glossary import Glossary
 
-    errors = []
+    served = [language for language in _languages(arguments, project) if language.model]
+    options = [read_options(arguments, *language.options.languages) for language in served]
+    glossaries, services = glossaries_of(project, served), []
+    for language, (terms, memory) in zip(served, _terms_and_memories(arguments, options), strict=True):
+        own = _with(arguments, model=language.model, source_lang=project.source_lang, target_lang=language.tag)
+        opening = partial(open_translator, own, Glossary([*terms, *glossaries[language.tag].entries]))
+        memory = suggestions.stored(language.options.languages) + memory
+        services.append(
+            Service(language.options.languages, opening, search_options(arguments), memory, arguments.protect)
+        )
+    return services
+
+
+def _languages(arguments: argparse.Namespace, project: "ProjectFile") -> list["Language"]:
+    from omgim.project.languages import languages_of
+
+    return languages_of(project, [arguments.target_lang] if arguments.target_lang else [])
+
+
+def _with(arguments: argparse.Namespace, **changes: object) -> argparse.Namespace:
+    return argparse.Namespace(**vars(arguments) | changes)
+
+
+def _terms_and_memories(
+    arguments: argparse.Namespace, options: list[ReadOptions]
+) -> Iterator[tuple[list["Pair"], list["Pair"]]]:
+    """For each model, what `--glossary` and `--memory` hold in its languages."""
+    from omgim.memory.exact import load_memory
+    from omgim.project.glossaries import pairs_by_language
+    from omgim.translation.glossaries import glossary_entries
+
+    def remembered(names: list[str], own: ReadOptions) -> Iterable["Pair"]:
+        return load_memory(names, own).pairs()
+
+    if not options:
+        return
+    terms = [pairs_by_language(name, partial(glossary_entries, name), options) for name in arguments.glossary]
+    # One model's memories are read together, so that a project's two files make pairs.
+    groups = [arguments.memory or []] if len(options) == 1 else [[name] for name in arguments.memory or ()]
+    memories = [pairs_by_language(", ".join(names), partial(remembered, names), options) for names in groups]
+    for number in range(len(options)):
+        entries, memory = ([pair for found in kind for pair in found.get(number, ())] for kind in (terms, memories))
+        yield entries, memory
+
+
+def _project_desks(arguments: argparse.Namespace, project: "ProjectFile", services: list["Service"]) -> list["Desk"]:
+    from omgim.project.review import Review
+    from omgim.serve.review import Desk
+    from omgim.text.language_tags import serves
+
+    desks, spare = [], [service for service in services if serves(service.languages[0], project.source_lang)]
+    for language in _languages(arguments, project):
+        tag = language.tag
+        service = next(
+            (one for one in spare if tag in (one.languages[1], project.closest_lang(one.languages[1]))), None
+        )
+        review = Review(language.files, language.options.languages, project.path.parent, arguments.protect)
+        commands = (f"omgim {command} --target_lang {tag}" for command in ("train", "update")[bool(language.model) :])
+        desks.append(Desk(review, service, " && ".join(commands)))
+    log.info(f"{project.path}: reviewing {', '.join(desk.review.languages[1] for desk in desks)}")
+    return desks
+
+
+def _named_desks(arguments: argparse.Namespace, services: list["Service"]) -> list["Desk"]:
+    """That of `--input` and `--output`, for the model in whose languages they are."""
+    from omgim.project.files import Files
+    from omgim.project.review import Review
+    from omgim.serve.review import Desk
+
+    if not arguments.input:
+        return []
+    errors, top = [], arguments.output if arguments.input.is_dir() else arguments.output.parent
     for model, service in zip(arguments.model or [DEFAULT_MODEL], services, strict=True):
-        options = ReadOptions(*service.languages, encoding=arguments.encoding)
+        files = Files(arguments.input, arguments.output, ReadOptions(*service.languages, encoding=arguments.encoding))
+        review = Review([files], service.languages, top, service.patterns)
+        if problems := review.refresh():
+            errors += problems
+            continue
         flags = ["--model", model, "--input", str(arguments.input), "--output", str(arguments.output), "--update"]
         command = shlex.join(["omgim", "translate", *flags])
-        try:
-            review = Review(
-                partial(Project, Files(arguments.input, arguments.output, options), service.patterns), service, command
-            )
-        except InputError as error:  # it may be in another model's languages
-            errors.append(error)
-            continue
-        log.info(f"{arguments.output}: {len(review.project.items):,} drafts to review")
-        if review.project.due:
-            log.info(f"{review.project.due:,} more texts are missing or stale. To draft them: {command}")
-        return review
+        log.info(f"{arguments.output}: {len(review.find()):,} to review")
+        if review.due:
+            log.info(f"{review.due:,} more have no draft yet. To draft them: {command}")
+        return [Desk(review, service, command)]
     raise errors[0]

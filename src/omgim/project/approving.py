@@ -1,4 +1,4 @@
-"""Approving a unit, and taking that back. Each is judged for that unit alone, whatever else has changed in its file."""
+"""Approving a unit, and taking that back. Whatever else the file holds stays as it is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from omgim.errors import InputError
 from omgim.formats.unit import Unit
 from omgim.project.corrections import check_correction
-from omgim.project.files import Files
 from omgim.project.saving import ChangedOnDiskError, revised, save
 from omgim.text.format_strings import with_outer_newlines
 from omgim.text.wording import wording
@@ -23,12 +22,11 @@ class Approval:
 
 
 def approve(
-    files: Files, file: TranslatedFile, shown: Unit, texts: Sequence[str], patterns: Sequence[str] = ()
+    file: TranslatedFile, shown: Unit, texts: Sequence[str], patterns: Sequence[str] = ()
 ) -> tuple[TranslatedFile, Approval]:
     """`shown` is the unit as the reviewer saw it. Returns the file as it is now."""
     targets = _checked(shown, texts, patterns)
     with locked(file.store.root):
-        file = files.reopen(file) if file.changed_path() else file
         before = _find(file, shown)
         approved = before._replace(targets=targets, state="approved", previous=None, origin="", quality=None, flags=())
         units = [approved if unit is before else unit for unit in file.units]
@@ -39,24 +37,30 @@ def approve(
     return saved, Approval(before, after, _entry(file, before), _entry(saved, after))
 
 
-def undo(files: Files, file: TranslatedFile, approval: Approval) -> TranslatedFile:
+def undo(file: TranslatedFile, approval: Approval) -> TranslatedFile:
     """The unit's entry gets its bytes back, and the record forgets the approved text."""
     with locked(file.store.root):
-        file = files.reopen(file) if file.changed_path() else file
         after = _find(file, approval.after)
         assert file.target and after.span
         if _entry(file, after) != approval.entry_after:
-            raise ChangedOnDiskError(f"{file.path}: {after.label} has changed since it was approved, so it stays.")
+            raise _changed(file, after)
         text = file.target.text[: after.span[0]] + approval.entry_before + file.target.text[after.span[1] :]
         units = [approval.before if unit is after else unit for unit in file.units]
         return save(revised(replace(file, record=file.record.without(after), units=units), units, {after.id}, text))
 
 
+def texts_to_edit(unit: Unit) -> tuple[str, ...]:
+    """A message that has become a plural, or is one no longer, needs as many forms as its source has now."""
+    if unit.syntax.passages or not unit.sources:
+        return unit.targets
+    return (*unit.targets, *unit.targets[-1:] * len(unit.sources))[: len(unit.sources)]
+
+
 def _checked(unit: Unit, texts: Sequence[str], patterns: Sequence[str]) -> tuple[str, ...]:
-    if len(texts) != len(unit.targets):
-        raise InputError(f"This draft has {len(unit.targets)} texts, not {len(texts)}. Send one for each.")
+    if len(texts) != len(drafts := texts_to_edit(unit)):
+        raise InputError(f"This draft has {len(drafts)} texts, not {len(texts)}. Send one for each.")
     checked = []
-    for at, (text, draft) in enumerate(zip(texts, unit.targets, strict=True)):
+    for at, (text, draft) in enumerate(zip(texts, drafts, strict=True)):
         source = unit.sources[at] if len(unit.sources) == len(texts) else draft
         text = text.strip() if unit.syntax.passages else with_outer_newlines(text.replace("\r\n", "\n"), source)
         text = text.replace("\n", "\r\n") if "\r\n" in draft else text  # a browser's text field knows only line feeds
@@ -69,10 +73,12 @@ def _checked(unit: Unit, texts: Sequence[str], patterns: Sequence[str]) -> tuple
 def _find(file: TranslatedFile, shown: Unit) -> Unit:
     found = next((unit for unit in file.units if unit[:4] == shown[:4] and unit.span), None)
     if not found:
-        raise ChangedOnDiskError(
-            f"{file.path}: {shown.label} has changed on disk, so nothing was written. Reload to go on."
-        )
+        raise _changed(file, shown)
     return found
+
+
+def _changed(file: TranslatedFile, unit: Unit) -> ChangedOnDiskError:
+    return ChangedOnDiskError(f"{file.path}: {unit.label} has changed since, so it stays as it is.")
 
 
 def _read_back(file: TranslatedFile, approved: Unit, count: int) -> Unit:

@@ -1,89 +1,215 @@
-"""A project's drafts, most doubtful first."""
+"""What waits for a person in one language: drafts, and the texts that are stale or broken. It follows the disk."""
 
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from secrets import token_hex
+from typing import Literal
 
 from omgim.errors import InputError
 from omgim.formats.unit import Unit
 from omgim.project.approving import Approval, approve, undo
 from omgim.project.check import findings
 from omgim.project.files import Files, peoples_pairs
+from omgim.project.planning import explained
 from omgim.project.saving import ChangedOnDiskError
 from omgim.text.normalize import normalize
+from omgim.text.wording import wording
+from omgim.units.opening import TranslatedFile
 from omgim.units.pairs import Pair, pairs_of, with_branches
 
+Status = Literal["broken", "stale", "draft", "approved"]
 REVISED = "revised"  # listed among the flags
+_RANKS = {"broken": -2, "stale": -1}  # before every draft
 _UNRATED = {True: 0.25, False: 0.75}  # where a draft without a quality ranks, with flags and without
 
 
-@dataclass(slots=True)
-class Item:
-    number: int  # its rank
-    path: Path
+@dataclass(frozen=True)
+class Card:
+    file_key: str
     file_name: str
     unit: Unit
-    flags: tuple[str, ...]
-    searchable: str
-    approval: Approval | None = None
+    status: Status
+    problem: str = ""  # of one that is broken
+
+    @cached_property
+    def key(self) -> str:
+        """Its file and its unit, the same in every reading of them."""
+        return f"{self.file_key}.{_digest(self.unit.id)}"
+
+    @property
+    def version(self) -> str:
+        """What a reviewer is shown: its source, its text, and whether that waits."""
+        return f"{_digest(self.unit.sources)}.{_digest(self.unit.targets)}.{self.status}"
+
+    @cached_property
+    def flags(self) -> tuple[str, ...]:
+        unit, status = self.unit, [self.status] if self.status in _RANKS else []
+        if unit.state != "draft":
+            return tuple(status)
+        revised = [REVISED] if unit.previous and unit.previous.sources != unit.sources else []
+        return *status, *revised, *(flag.name for flag in unit.flags)
+
+    @cached_property
+    def rank(self) -> float:
+        quality = self.unit.quality
+        return _RANKS.get(self.status, _UNRATED[bool(self.unit.flags)] if quality is None else quality)
+
+    @cached_property
+    def searchable(self) -> str:
+        return normalize("\n".join([self.unit.name, *self.unit.sources, *self.unit.targets])).casefold()
 
 
-class Project:
-    """It lists the drafts that the files have now. To see later ones, open another."""
+@dataclass(frozen=True)
+class Approved:
+    card: Card  # as it was shown
+    approval: Approval
+    reviewer: str
+    id: str = field(default_factory=lambda: token_hex(8))
 
-    def __init__(self, files: Files, patterns: Sequence[str] = ()) -> None:
-        opened = files.open()
-        self._files, self._patterns, self._opened = files, patterns, {file.path: file for file in opened}
-        self.pairs = list(peoples_pairs(opened))
-        self.due = sum(finding.status in ("missing", "stale") for file in opened for finding in findings(file))
-        top = files.output if files.source.is_dir() else files.output.parent
-        drafts = [(file.path, unit) for file in opened for unit in file.units if unit.state == "draft"]
-        self.items = [
-            Item(number, path, path.relative_to(top).as_posix(), unit, _flags(unit), _folded(unit))
-            for number, (path, unit) in enumerate(sorted(drafts, key=lambda draft: _rank(draft[1])))
-        ]
+    @property
+    def pairs(self) -> list[Pair]:
+        return list(with_branches(pairs_of(self.approval.after)))
 
-    def find(self, search: str = "", file: str = "", flag: str = "") -> Iterator[Item]:
-        """The drafts that are left. Every word of `search` must be in a key, a source or a draft."""
-        words = normalize(search).casefold().split()
-        for item in self.items:
-            is_chosen = not item.approval and file in ("", item.file_name) and (not flag or flag in item.flags)
-            if is_chosen and all(word in item.searchable for word in words):
-                yield item
+
+@dataclass
+class _Listed:
+    files: Files
+    file: TranslatedFile
+    name: str
+    cards: dict[str, Card]
+    due: int  # the texts that only an update can mend
+
+
+class Review:
+    """Its files are read by the first `refresh`. File names are shown from `top` on."""
+
+    def __init__(
+        self, groups: Sequence[Files], languages: tuple[str, str], top: Path, patterns: Sequence[str] = ()
+    ) -> None:
+        self._groups, self.languages, self._top, self._patterns = groups, languages, top, patterns
+        self.key = _digest([str(top.resolve()), self.languages])
+        self.approved: dict[str, Approved] = {}  # the latest last
+        self.readings = 0  # how often its pairs have changed, other than by an approval
+        self._listed: dict[str, _Listed] = {}
+        self._contents: dict[int, list[Path]] = {}  # of the source folder of each group that is open
+
+    def refresh(self) -> list[InputError]:
+        """Reads what has changed on disk. Returns why some files cannot be read, whose cards are then left out."""
+        problems = []
+        for number, files in enumerate(self._groups):
+            contents = sorted(files.source.rglob("*")) if files.source.is_dir() else [files.source]
+            own = [key for key, listed in self._listed.items() if listed.files is files]
+            try:
+                if self._contents.pop(number, None) == contents:
+                    for key in own:
+                        self._current(key)
+                else:
+                    self._drop(own)
+                    for file in files.open():
+                        self._list(files, file)
+                self._contents[number] = contents
+            except (InputError, OSError) as error:
+                self._drop(own)
+                problems.append(explained(error, files.source))
+        return problems
+
+    def _drop(self, keys: Sequence[str]) -> None:
+        self._listed = {key: listed for key, listed in self._listed.items() if key not in keys}
+        self.readings += 1
+
+    def _current(self, file_key: str) -> _Listed | None:
+        listed = self._listed.get(file_key)
+        if listed and listed.file.changed_path():
+            self.readings += 1
+            return self._list(listed.files, listed.files.reopen(listed.file))
+        return listed
+
+    def _list(self, files: Files, file: TranslatedFile) -> _Listed:
+        name = (file.path.relative_to(self._top) if file.path.is_relative_to(self._top) else file.path).as_posix()
+        listed, key = _Listed(files, file, name, {}, 0), _digest([self.key, name])
+        for finding in findings(file, self._patterns):
+            unit, status = finding.unit, finding.status
+            if status == "broken":
+                card = Card(key, name, unit, "broken", finding.message)
+            elif status in ("draft", "flagged"):
+                card = Card(key, name, unit, "draft")
+            elif unit.state == "stale" and unit.span and unit.targets and unit.syntax.kind != "code":
+                card = Card(key, name, unit, "stale")
+            else:
+                listed.due += status in ("missing", "stale")
+                continue
+            listed.cards[card.key] = card
+        self._listed[key] = listed
+        return listed
+
+    @property
+    def due(self) -> int:
+        return sum(listed.due for listed in self._listed.values())
+
+    def pairs(self) -> list[Pair]:
+        return list(peoples_pairs([listed.file for listed in self._listed.values()]))
+
+    def _cards(self) -> Iterator[Card]:
+        return (card for listed in self._listed.values() for card in listed.cards.values())
+
+    def find(self, search: str = "", file: str = "", flag: str = "") -> list[Card]:
+        """Most doubtful first. Every word of `search` must be in a key, a source or a text."""
+        found = [card for card in self._cards() if file in ("", card.file_name) and (not flag or flag in card.flags)]
+        for word in normalize(search).casefold().split():
+            found = [card for card in found if word in card.searchable]
+        return sorted(found, key=lambda card: card.rank)
 
     def counts(self) -> tuple[Counter[str], Counter[str]]:
-        """Of the drafts that are left, by file and by flag."""
-        left = [item for item in self.items if not item.approval]
-        return Counter(item.file_name for item in left), Counter(flag for item in left for flag in item.flags)
+        """Of the cards, by file and by flag."""
+        files = +Counter({listed.name: len(listed.cards) for listed in self._listed.values()})
+        return files, Counter(flag for card in self._cards() for flag in card.flags)
 
-    def changed_path(self) -> Path | None:
-        return next(filter(None, (file.changed_path() for file in self._opened.values())), None)
+    def card(self, key: str, version: str = "") -> Card | None:
+        """The unit as it is on disk now, even if it waits no longer. None if the file has no such text."""
+        file_key = key.partition(".")[0]
+        if not (listed := self._current(file_key)):
+            return None
+        if key in listed.cards:
+            return listed.cards[key]
+        units = (unit for unit in listed.file.units if unit.span and unit.targets and unit.state == "approved")
+        cards = [*listed.cards.values(), *(Card(file_key, listed.name, unit, "approved") for unit in units)]
+        found = [card for card in cards if card.key == key]
+        if not found and listed.file.source.format.is_page:  # a block's id changes with its source
+            found = [card for card in cards if _digest(card.unit.targets) in version]
+        return found[0] if len(found) == 1 else None
 
-    def approve(self, number: int, texts: Sequence[str]) -> list[Pair]:
-        """Writes the texts, and returns what they teach."""
-        item = self.items[number]
-        if item.approval:
-            raise ChangedOnDiskError("This draft was approved elsewhere, so nothing was written. Reload to go on.")
-        file, item.approval = approve(self._files, self._opened[item.path], item.unit, texts, self._patterns)
-        self._opened[item.path] = file
-        return list(with_branches(pairs_of(item.approval.after)))
+    def approve(self, key: str, version: str, texts: Sequence[str], reviewer: str = "") -> Approved | None:
+        """Writes the texts over the version that was shown. None if they are approved already, as on a second try."""
+        card = self.card(key, version)
+        if not card or (card.key, card.version) != (key, version):
+            is_settled = card and card.status == "approved" and version.startswith(_digest(card.unit.sources))
+            if card and is_settled and wording(card.unit.targets) == wording(texts):
+                return None
+            raise ChangedOnDiskError("This text or its source has changed since it was shown, so nothing was written.")
+        listed = self._listed[card.file_key]
+        listed.file, approval = approve(listed.file, card.unit, texts, self._patterns)
+        if listed.file.source.format.is_page:
+            self._list(listed.files, listed.file)
+        else:  # checking every text again would take long in a large file
+            listed.cards.pop(key, None)
+        if card.status != "draft":  # the text that it replaces was a person's
+            self.readings += 1
+        approved = Approved(card, approval, reviewer)
+        self.approved[approved.id] = approved
+        return approved
 
-    def undo(self, number: int) -> None:
-        item = self.items[number]
-        if not item.approval:
-            raise InputError("This draft is not approved, so there is nothing to undo.")
-        self._opened[item.path], item.approval = undo(self._files, self._opened[item.path], item.approval), None
+    def undo(self, id: str) -> Approved:
+        if not (approved := self.approved.get(id)) or not (listed := self._current(approved.card.file_key)):
+            raise InputError("It is undone already, or its file is gone, or the server has been restarted since.")
+        self._list(listed.files, undo(listed.file, approved.approval))
+        self.readings += 1
+        return self.approved.pop(id)
 
 
-def _rank(unit: Unit) -> float:
-    return _UNRATED[bool(unit.flags)] if unit.quality is None else unit.quality
-
-
-def _flags(unit: Unit) -> tuple[str, ...]:
-    is_revised = unit.previous is not None and unit.previous.sources != unit.sources
-    return (*(flag.name for flag in unit.flags), *[REVISED] * is_revised)
-
-
-def _folded(unit: Unit) -> str:
-    return normalize("\n".join([unit.name, *unit.sources, *unit.targets])).casefold()
+def _digest(value: object) -> str:
+    return hashlib.blake2b(json.dumps(value).encode(), digest_size=8).hexdigest()

@@ -55,8 +55,8 @@ def libretranslate_routes(languages: Languages, suggestions: Suggestions, key: s
 
     @routes.post("/detect")
     async def detect(request: Request) -> JSONResponse:
-        best, *others = languages.detect("\n".join((await authorised(request)).texts("q")))
-        return JSONResponse([best, *(other for other in others if other["confidence"])])
+        ranked = languages.detect("\n".join((await authorised(request)).texts("q")))
+        return JSONResponse([*ranked[:1], *(other for other in ranked[1:] if other["confidence"])])
 
     @routes.post("/suggest")
     async def suggest(request: Request) -> JSONResponse:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import APIRouter, Depends, FastAPI, Request
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
@@ -16,7 +16,7 @@ from omgim.project.saving import ChangedOnDiskError
 from omgim.serve.api import libretranslate_routes
 from omgim.serve.guard import MOST_IN_HAND, Guard, error_response, has_key
 from omgim.serve.languages import Languages
-from omgim.serve.review import Review
+from omgim.serve.review import Desks
 from omgim.serve.service import OverloadedError
 from omgim.serve.suggestions import Suggestions
 
@@ -27,13 +27,12 @@ _SECONDS_TO_FINISH = 10
 
 
 def make_app(
-    languages: Languages, suggestions: Suggestions, review: Review | None, key: str | None, hosts: Collection[str]
+    languages: Languages, suggestions: Suggestions, review: Desks, key: str | None, hosts: Collection[str]
 ) -> ASGIApp:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        if review:
-            review.finish()
+        review.finish()
 
     async def require_key(request: Request) -> None:
         if not has_key(request, key):
@@ -42,7 +41,7 @@ def make_app(
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)  # its documentation pages load scripts from elsewhere
     app.include_router(libretranslate_routes(languages, suggestions, key))
-    for routes in (_page_routes(), review.routes() if review else _no_review()):
+    for routes in (_page_routes(), review.routes()):
         app.include_router(routes, dependencies=[Depends(require_key)])
     for kind in (HTTPException, OmgimError, OSError, Exception):
         app.add_exception_handler(kind, _as_response)
@@ -60,12 +59,6 @@ def _page_routes() -> APIRouter:
             raise HTTPException(404)
         return Response(files[name][0], media_type=files[name][1])
 
-    return routes
-
-
-def _no_review() -> APIRouter:
-    routes = APIRouter()
-    routes.add_api_route("/review/drafts", lambda: JSONResponse(None))
     return routes
 
 

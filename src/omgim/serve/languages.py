@@ -28,13 +28,17 @@ class Languages:
 
     def listing(self) -> list[dict[str, Any]]:
         return [
-            {"code": code, "name": _name(code), "targets": [to for source, to in self._services if source == code]}
+            {
+                "code": code,
+                "name": language_name(code),
+                "targets": [to for source, to in self._services if source == code],
+            }
             for code in self._codes
         ]
 
     @property
     def offer(self) -> str:
-        return ", ".join(f"{source} to {target}" for source, target in self._services)
+        return ", ".join(f"{source} to {target}" for source, target in self._services) or "nothing, as it has no model"
 
     def code_for(self, asked: str) -> str | None:
         return closest_tag(self._codes, _OLD_CODES.get(asked, asked)) if _CODE.fullmatch(asked) else None
@@ -76,6 +80,6 @@ def _code(tag: str, others: Sequence[str]) -> str:
     return spelled if matters else language
 
 
-def _name(code: str) -> str:
+def language_name(code: str) -> str:
     variant = code.partition("-")[2]
     return f"{english_name(code)} ({variant})" if variant else english_name(code)

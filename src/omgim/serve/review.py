@@ -1,39 +1,51 @@
 """What the review page asks of a project. One thread does it all, so writes never cross."""
 
 import asyncio
-import re
-import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
 from omgim.errors import InputError
-from omgim.project.review import REVISED, Item, Project
-from omgim.project.saving import ChangedOnDiskError
+from omgim.project.review import Card, Review
+from omgim.serve.cards import approval_fields, card_fields
 from omgim.serve.fields import Fields
-from omgim.serve.service import Service
-from omgim.text.sequences import matcher
+from omgim.serve.languages import language_name
+from omgim.serve.service import Pairs, Service
 
 PAGE_SIZE = 30
-_TOKEN = re.compile(r"\w+|\s+|.")
+_LATEST_APPROVALS = 20  # that a page shows
 
 
-class Review:
-    def __init__(self, open_project: Callable[[], Project], service: Service, update_command: str) -> None:
-        self._open, self._service, self._update_command = open_project, service, update_command
+@dataclass
+class Desk:
+    """One language's review, with its model if it has one."""
+
+    review: Review
+    service: Service | None
+    update_command: str
+    readings: int = 0  # of the review, when the service last heard of it
+
+    def fields(self, card: Card | None) -> dict[str, Any] | None:
+        return card_fields(card) if card else None
+
+
+class Desks:
+    def __init__(self, desks: Sequence[Desk]) -> None:
+        self._desks = {desk.review.key: desk for desk in desks}
         self._worker = ThreadPoolExecutor(1)
-        self._approved: set[int] = set()
-        self._load()
+        for desk in desks:
+            if desk.service:
+                desk.service.project = partial(self._pairs, desk.review)
 
-    def _load(self) -> None:
-        self.project = self._open()
-        # A draft's number means nothing in another reading of the files.
-        self._version = secrets.token_hex(8)
-        self._service.use_project(self.project.pairs, forgetting=self._approved)
-        self._approved = set()
+    def _pairs(self, review: Review) -> Pairs:
+        """For a service's thread. A language's files are first read when it is needed."""
+        self._worker.submit(review.refresh)
+        return self._worker.submit(review.pairs).result()
 
     def finish(self) -> None:
         """Waits for the write in hand."""
@@ -41,76 +53,81 @@ class Review:
 
     def routes(self) -> APIRouter:
         routes = APIRouter(prefix="/review")
-        routes.add_api_route("/drafts", self._endpoint(self._drafts))
-        for name, action in {"approve": self._approve, "undo": self._undo, "reload": self._reload}.items():
+        routes.add_api_route("/languages", self._languages)
+        for name, action in {"cards": _cards, "card": _card, "approve": _approve, "undo": _undo}.items():
             routes.add_api_route(f"/{name}", self._endpoint(action), methods=["POST"])
         return routes
 
-    def _endpoint(self, action: Callable[[Fields], dict[str, Any]]) -> Callable[..., Any]:
+    async def _languages(self) -> JSONResponse:
+        reviews = (desk.review for desk in self._desks.values())
+        return JSONResponse(
+            [{"key": r.key, "tags": r.languages, "name": language_name(r.languages[1])} for r in reviews]
+        )
+
+    def _endpoint(self, action: Callable[[Desk, Fields], Any]) -> Callable[..., Any]:
         async def endpoint(request: Request) -> JSONResponse:
-            job = self._worker.submit(action, await Fields.of(request))
-            return JSONResponse(await asyncio.wrap_future(job))
+            fields = await Fields.of(request)
+            if not (desk := self._desks.get(fields.text("language"))):
+                raise InputError("The server now has another project. Load the page again.")
+            return JSONResponse(await asyncio.wrap_future(self._worker.submit(_act, action, desk, fields)))
 
         return endpoint
 
-    def _drafts(self, fields: Fields) -> dict[str, Any]:
-        found = list(self.project.find(*(fields.text(name, "") for name in ("search", "file", "flag"))))
-        start = fields.number("start", 2**31)
-        rest, changed = [item for item in found if item.number >= start], self.project.changed_path()
-        return self._progress() | {
-            "version": self._version,
-            "languages": self._service.languages,
-            "matching": len(found),
-            "drafts": list(map(_card, rest[:PAGE_SIZE])),
-            "next": rest[PAGE_SIZE].number if len(rest) > PAGE_SIZE else None,
-            "changed": changed and str(changed),
-            "due": self.project.due,
-            "update_command": self._update_command,
-        }
 
-    def _progress(self) -> dict[str, Any]:
-        files, flags = self.project.counts()
-        left = {"left": files.total(), "files": sorted(files.items()), "flags": flags.most_common()}
-        return {"total": len(self.project.items), **left}
-
-    def _number(self, fields: Fields) -> int:
-        if fields.text("version") != self._version:
-            raise ChangedOnDiskError("The files have been read again since, so nothing was written. Reload to go on.")
-        if fields.values.get("number") is None:
-            raise InputError("Invalid request: missing number parameter")
-        return fields.number("number", len(self.project.items) - 1)
-
-    def _approve(self, fields: Fields) -> dict[str, Any]:
-        number = self._number(fields)
-        self._service.learn(number, self.project.approve(number, fields.texts("texts")))
-        self._approved.add(number)
-        return self._progress()
-
-    def _undo(self, fields: Fields) -> dict[str, Any]:
-        self.project.undo(number := self._number(fields))
-        self._service.forget([number])
-        return self._progress()
-
-    def _reload(self, _: Fields) -> dict[str, Any]:
-        self._load()
-        return self._progress()
+def _act(action: Callable[[Desk, Fields], Any], desk: Desk, fields: Fields) -> Any:
+    try:
+        return action(desk, fields)
+    finally:
+        if desk.service and desk.readings != desk.review.readings:
+            desk.readings = desk.review.readings
+            desk.service.forget()
 
 
-def _card(item: Item) -> dict[str, Any]:
-    unit, previous = item.unit, item.unit.previous
-    card = {"name": unit.name, "line": unit.target_line, "sources": unit.sources or ("",), "texts": unit.targets}
-    was = None
-    if previous and REVISED in item.flags:
-        was = {"translation": previous.targets[0], "changes": _changes(previous.sources[0], unit.sources[0])}
-    doubts = {"quality": unit.quality, "flags": item.flags, "words": dict(unit.flags)}
-    return {"number": item.number, "file": item.file_name, **card, **doubts, "was": was}
+def _found(desk: Desk, fields: Fields) -> list[Card]:
+    return desk.review.find(*(fields.text(name, "") for name in ("search", "file", "flag")))
 
 
-def _changes(old: str, new: str) -> list[tuple[str, str]]:
-    """The words of both, each run as "same", "removed" or "added"."""
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    runs = []
-    for change, start, end, new_start, new_end in matcher(before, after).get_opcodes():
-        gone, come = "".join(before[start:end]), "".join(after[new_start:new_end])
-        runs += [("same", gone)] if change == "equal" else [("removed", gone), ("added", come)]
-    return [run for run in runs if run[1]]
+def _progress(desk: Desk, fields: Fields) -> dict[str, Any]:
+    review, (files, flags) = desk.review, desk.review.counts()
+    own = [approved for approved in review.approved.values() if approved.reviewer == fields.text("reviewer", "")]
+    return {
+        "left": files.total(),
+        "total": files.total() + len(review.approved),
+        "matching": len(_found(desk, fields)),
+        "files": sorted(files.items()),
+        "flags": flags.most_common(),
+        "approved": list(map(approval_fields, own[::-1][:_LATEST_APPROVALS])),
+    }
+
+
+def _cards(desk: Desk, fields: Fields) -> dict[str, Any]:
+    """The next ones after those that the page has, which it names by their keys."""
+    problems, shown = desk.review.refresh(), set(str(fields.values.get("shown", "")).split())
+    rest = [card for card in _found(desk, fields) if card.key not in shown]
+    return _progress(desk, fields) | {
+        "cards": list(map(desk.fields, rest[:PAGE_SIZE])),
+        "has_more": len(rest) > PAGE_SIZE,
+        "problem": " ".join(map(str, problems)),
+        "due": desk.review.due,
+        "update_command": desk.update_command,
+    }
+
+
+def _card(desk: Desk, fields: Fields) -> dict[str, Any] | None:
+    return desk.fields(desk.review.card(fields.text("key"), fields.text("version")))
+
+
+def _approve(desk: Desk, fields: Fields) -> dict[str, Any]:
+    key, version, texts = fields.text("key"), fields.text("version"), fields.texts("texts")
+    approved = desk.review.approve(key, version, texts, fields.text("reviewer", ""))
+    if approved and desk.service:
+        desk.service.learn(approved.id, approved.pairs, is_in_project=True)
+    return _progress(desk, fields)
+
+
+def _undo(desk: Desk, fields: Fields) -> dict[str, Any]:
+    undone = desk.review.undo(fields.text("id"))
+    if desk.service:
+        desk.service.forget(undone.id)
+    card = desk.fields(desk.review.card(undone.card.key, undone.card.version))
+    return _progress(desk, fields) | {"card": card, "texts": undone.approval.after.targets}

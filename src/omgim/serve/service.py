@@ -2,11 +2,11 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 
 from omgim.drafting.drafter import Drafter, asking, together
@@ -45,39 +45,50 @@ class Query:
 
 
 class Service:
-    def __init__(self, translator: Translator, search: SearchKeywords, memory: Pairs = ()) -> None:
-        self.languages, self.patterns = (translator.source_lang, translator.target_lang), translator.patterns
-        self._translator, self._search = translator, search
+    def __init__(
+        self,
+        languages: tuple[str, str],
+        open_translator: Callable[[], Translator],
+        search: SearchKeywords,
+        memory: Pairs = (),
+        patterns: Sequence[str] = (),
+    ) -> None:
+        """The model is opened, and `project` is asked for its pairs, when a request needs them."""
+        self.languages, self.patterns = languages, patterns
+        self.project: Callable[[], Pairs] = tuple
+        self._translator, self._search, self._given = cache(open_translator), search, memory
         # The memory belongs to the worker, which takes its jobs in order. So a change holds for the next request.
         self._worker = ThreadPoolExecutor(1)
-        self._given, self._project = memory, list[tuple[str, str]]()
-        self._corrections: dict[Hashable, Pairs] = {}
-        self._memory: Memory | None = None  # made when a request needs it
+        self._corrections: dict[Hashable, tuple[Pairs, bool]] = {}
+        self._memory: Memory | None = None
         self._waiting: deque[tuple[Query, asyncio.Future[list[Draft]]]] = deque()
         self._runner: asyncio.Task[None] | None = None
         self._crowd, self._has_gathered = 0, asyncio.Event()
 
-    def use_project(self, pairs: Pairs, forgetting: Iterable[Hashable] = ()) -> None:
-        """`forgetting` names the corrections that its files now hold, or hold no longer."""
-        self._project = list(pairs)
-        self.forget(forgetting)
+    def learn(self, name: Hashable, pairs: Pairs, is_in_project: bool = False) -> None:
+        """They win over all earlier pairs. Those that are in the project count for as long as it has them."""
+        self._worker.submit(self._learn, name, pairs, is_in_project)
 
-    def learn(self, name: Hashable, pairs: Pairs) -> None:
-        self._worker.submit(self._learn, name, pairs)
+    def forget(self, name: Hashable = None) -> None:
+        """Also has the project's pairs read again."""
+        self._worker.submit(self._forget, name)
 
-    def forget(self, names: Iterable[Hashable]) -> None:
-        self._worker.submit(self._forget, list(names))
-
-    def _learn(self, name: Hashable, pairs: Pairs) -> None:
+    def _learn(self, name: Hashable, pairs: Pairs, is_in_project: bool) -> None:
         self._corrections.pop(name, None)
-        self._corrections[name] = pairs
+        self._corrections[name] = pairs, is_in_project
         if self._memory is not None:
             self._memory.correct(pairs)
 
-    def _forget(self, names: Sequence[Hashable]) -> None:
-        for name in names:
-            self._corrections.pop(name, None)
+    def _forget(self, name: Hashable) -> None:
+        self._corrections.pop(name, None)
         self._memory = None
+
+    def _current_memory(self) -> Memory:
+        if self._memory is None:
+            project, corrections = dict.fromkeys(self.project()), reversed(self._corrections.values())
+            latest = [pair for pairs, is_own in corrections for pair in pairs if not is_own or pair in project]
+            self._memory = Memory(chain(latest, project, self._given))
+        return self._memory
 
     async def translate(self, query: Query) -> list[Draft]:
         size = query.size + sum(other.size for other, _ in self._waiting)
@@ -113,12 +124,11 @@ class Service:
             return [error] if len(queries) == 1 else [self._answer([query])[0] for query in queries]
 
     def _drafts(self, queries: list[Query]) -> list[list[Draft]]:
-        if self._memory is None:
-            self._memory = Memory(chain(*reversed(self._corrections.values()), self._project, self._given))
+        translator, memory = self._translator(), self._current_memory()
         results: dict[int, list[Draft]] = {}
         for n_best in {query.n_best for query in queries}:
-            ask = asking(partial(self._translator.translate_detailed, n_best=n_best, **self._search))
-            drafter = Drafter(ask, *self.languages, self._memory, patterns=self.patterns)
+            ask = asking(partial(translator.translate_detailed, n_best=n_best, **self._search))
+            drafter = Drafter(ask, *self.languages, memory, patterns=translator.patterns)
             numbers = [number for number, query in enumerate(queries) if query.n_best == n_best]
             results |= zip(numbers, drafter.run(_draft_all(queries[n], drafter) for n in numbers), strict=True)
         return [results[number] for number in range(len(queries))]

@@ -1,30 +1,62 @@
-// One draft, as the reviewer sees it.
+// One unit, as the reviewer sees it.
 
-import { badges, element, find } from "./common.js";
+import { badges, describe, element, find, text } from "./common.js";
+import { same } from "./typed.js";
 
 const CHANGE_TAGS = { same: "span", removed: "del", added: "ins" };
 
-export function makeCard(draft, texts, [sourceLang, targetLang]) {
+export const fieldsOf = (card) => [...card.querySelectorAll("textarea")];
+export const textsOf = (card) => fieldsOf(card).map((field) => field.value);
+
+// `typed` has the reviewer's texts, and the unit as it was when they were typed.
+export function makeCard(unit, typed, tags) {
+  const [sourceLang, targetLang] = tags;
   const card = find("#card").content.firstElementChild.cloneNode(true);
-  card.draft = draft;
-  find(".place", card).textContent = [`${draft.file}:${draft.line}`, draft.name].filter(Boolean).join(" · ");
-  find(".badges", card).append(...badges(draft.quality, draft.flags));
-  if (draft.was) {
-    find(".was", card).hidden = false;
-    find(".changes", card).append(...draft.was.changes.map(([change, text]) => element(CHANGE_TAGS[change], {}, text)));
-    Object.assign(find(".old", card), { textContent: draft.was.translation, lang: targetLang });
-  }
-  draft.sources.forEach((source, form) => {
-    const lang = targetLang.replace("_", "-");
-    const field = element("textarea", { value: texts[form], dir: "auto", lang, ariaLabel: "Translation" });
-    field.rows = Math.min(12, texts[form].split("\n").length + Math.floor(texts[form].length / 50));
-    const shown = element("p", { className: "source text", dir: "auto", lang: sourceLang }, ...marked(source, draft.words));
-    find(".forms", card).append(shown, field);
+  Object.assign(card, { unit, typed });
+  find(".place", card).textContent = [`${unit.file}:${unit.line}`, unit.name].filter(Boolean).join(" · ");
+  find(".badges", card).append(...badges(unit.quality, unit.flags));
+  find(".why", card).textContent = unit.why;
+  describe(find(".about", card), [
+    ["Comment", unit.notes.map((note) => text("", note))],
+    ["Source changed", changes(sourceLang, unit.source_changes)],
+    ["Text changed", changes(targetLang, unit.text_changes)],
+    ["Also stands for", unit.other_forms.map((form) => text(sourceLang, form))],
+  ]);
+
+  const texts = unit.texts.map((own, form) => typed?.texts[form] ?? own);
+  const sources = unit.sources.length === texts.length ? unit.sources : [unit.sources.join("\n")];
+  texts.forEach((value, form) => {
+    const field = element("textarea", { value, dir: "auto", lang: targetLang, ariaLabel: "Translation" });
+    field.rows = Math.min(12, value.split("\n").length + Math.floor(value.length / 50));
+    field.isOneLine = !/[\r\n]/.test([...unit.sources, ...unit.texts].join(""));
+    const source = text(sourceLang, ...marked(sources[form] ?? "", unit.words));
+    find(".forms", card).append(element("p", { className: "source" }, source), field);
   });
+
+  find(".discard", card).hidden = !typed;
+  find(".approve", card).hidden = unit.status === "gone";
+  if (typed && (typed.unit.version !== unit.version || unit.status === "gone")) showConflict(card, tags);
   return card;
 }
 
-export const fieldsOf = (card) => [...card.querySelectorAll("textarea")];
+function showConflict(card, [sourceLang, targetLang]) {
+  const { unit, typed } = card;
+  const isGone = unit.status === "gone";
+  const all = (lang, texts, isShown) => (isShown ? texts.map((one) => text(lang, one)) : []);
+  find(".conflict", card).hidden = false;
+  find(".conflict p", card).textContent = isGone
+    ? "The files no longer have this text, so yours is not approved. Copy it if you need it."
+    : "This has changed since it was shown, so your text is not approved. Compare them, and approve or discard yours.";
+  describe(find(".conflict dl", card), [
+    ["Earlier source", all(sourceLang, typed.unit.sources, !same(typed.unit.sources, unit.sources))],
+    [unit.status === "approved" ? "Approved meanwhile" : "Now in the file", all(targetLang, unit.texts, !isGone)],
+    ["You also typed", all(targetLang, typed.texts.slice(unit.texts.length), true)],
+  ]);
+}
+
+function changes(lang, runs) {
+  return runs.length ? [text(lang, ...runs.map(([change, words]) => element(CHANGE_TAGS[change], {}, words)))] : [];
+}
 
 function marked(source, { missing_words: missing = [], unknown_words: unknown = [] }) {
   return source.split(/([\p{L}\p{M}]+)/u).map((word) => {

@@ -9,15 +9,26 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-// Throws an error with the server's reason and its status.
+export const text = (lang, ...children) => element("span", { className: "text", dir: "auto", lang }, ...children);
+
+export const pair = ([sourceLang, targetLang], source, target) =>
+  element("span", { className: "pair" }, text(sourceLang, source), text(targetLang, target));
+
+// Fills a description list. A row is a name and its values, and one without values is left out.
+export function describe(list, rows) {
+  const filled = rows.filter(([, values]) => values.length);
+  const made = filled.map(([name, values]) => [element("dt", {}, name), ...values.map((one) => element("dd", {}, one))]);
+  list.replaceChildren(...made.flat());
+}
+
+// Throws an error with the server's reason and its status. It has no status if no answer came.
 export async function call(path, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   // An address with a password in it cannot be fetched, and the browser remembers the password anyway.
   const address = new URL(path, location.origin + location.pathname);
-  const response = await fetch(address, body && post).catch(() => {
-    throw new Error("The server does not answer. Start it again.");
-  });
-  const answer = await response.json().catch(() => ({ error: response.statusText }));
+  const response = await fetch(address, body && post).catch(() => null);
+  const answer = await response?.json().catch(() => undefined);
+  if (answer === undefined) throw new Error("The server does not answer.");
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
   return answer;
 }

@@ -1,17 +1,23 @@
-import { fieldsOf, makeCard } from "./card.js";
-import { afterPause, call, count, find, flagName } from "./common.js";
+import { fieldsOf, makeCard, textsOf } from "./card.js";
+import { afterPause, call, count, find } from "./common.js";
+import { filters, isFiltered, showProgress } from "./progress.js";
+import { allTyped, dropTyped, keepTyped, same, typedOn } from "./typed.js";
 
 const FEWEST_SHOWN = 10;
+const READING_MS = 500; // nobody has read a card that came into place more lately than this
+const RETRY_MS = 1000;
 const cards = find("#cards");
-const typed = new Map(); // corrections that are not approved yet, which outlast a search and a reload
-let approved = []; // the cards to undo, the latest last
-let page = null; // the server's latest list
-let matching = 0;
+const reviewer = (sessionStorage.reviewer ??= String(Math.random())); // each tab undoes its own approvals
+let language = null;
+let movedAt = -Infinity;
 let work = Promise.resolve();
 
-const keyOf = (draft) => JSON.stringify([draft.file, draft.name, draft.sources]);
-const textsOf = (card) => fieldsOf(card).map((field) => field.value);
-const isFiltered = () => ["#search", "#file", "#flag"].some((filter) => find(filter).value);
+const ask = (route, fields) => call(`review/${route}`, { language: language.key, reviewer, ...filters(), ...fields });
+const cardOf = (key) => [...cards.children].find((card) => card.unit.key === key);
+const cardFor = (unit, typed = typedOn(unit.key)) => makeCard(unit, typed, language.tags);
+const lastFocused = () => JSON.parse(sessionStorage.getItem(`focus ${language.key}`));
+const warn = (message) => (find("#alert").textContent = message);
+const hasJustMoved = () => performance.now() - movedAt < READING_MS;
 
 // One thing at a time, so that an undo or a search sees the approval before it.
 function inTurn(action) {
@@ -21,38 +27,83 @@ function inTurn(action) {
 
 // Whether the server has a project.
 export async function startReview() {
-  await inTurn(list);
-  if (!page) return false;
+  const languages = await call("review/languages");
+  if (!languages.length) return false;
+  const choice = find("#language");
+  choice.append(...languages.map(({ key, name }) => new Option(name, key)));
+  choice.selectedIndex = Math.max(0, languages.findIndex(({ key }) => key === (sessionStorage.language ?? localStorage.language)));
+  choice.hidden = languages.length === 1;
+  const choose = () => {
+    const { key, tags } = languages[choice.selectedIndex];
+    language = { key, tags: tags.map((tag) => tag.replace("_", "-")) };
+    sessionStorage.language = localStorage.language = key;
+    find("#file").value = find("#flag").value = "";
+    cards.replaceChildren();
+    return list();
+  };
+  await inTurn(choose);
   find("#progress").hidden = false;
+  choice.addEventListener("change", () => inTurn(choose));
   find("#search").addEventListener("input", afterPause(() => inTurn(list), 200));
   for (const filter of ["#file", "#flag"]) find(filter).addEventListener("change", () => inTurn(list));
-  for (const button of ["#reload", "#due button"]) find(button).addEventListener("click", () => inTurn(reload));
   find("#more").addEventListener("click", () => inTurn(more));
-  find("#undo").addEventListener("click", () => inTurn(undo));
-  cards.addEventListener("click", ({ target }) => target.matches(".approve") && approve(target.closest("article")));
+  find("#review-view").addEventListener("click", onClick);
+  cards.addEventListener("beforeinput", (event) => {
+    if (event.target.isOneLine && /^insert(LineBreak|Paragraph)/.test(event.inputType)) event.preventDefault();
+  });
   cards.addEventListener("input", ({ target }) => {
-    const card = target.closest("article");
-    typed.set(keyOf(card.draft), textsOf(card));
+    if (target.isOneLine && target.value.includes("\n")) target.value = target.value.trim().replace(/\s*\n\s*/g, " ");
+    noteTyping(target.closest("article"));
+  });
+  cards.addEventListener("focusin", ({ target }) => {
+    const { key, version } = target.closest("article").unit;
+    sessionStorage.setItem(`focus ${language.key}`, JSON.stringify({ key, version }));
   });
   addEventListener("keydown", onKey);
-  addEventListener("beforeunload", (event) => typed.size && event.preventDefault());
   return true;
 }
 
+// The keys go on with the card that had them. If that is gone or has changed, none gets them.
+export function showReview() {
+  const last = lastFocused();
+  const card = last ? cardOf(last.key) : cards.firstElementChild;
+  if (card && (!last || card.unit.version === last.version)) focus(card);
+}
+
+function noteTyping(card) {
+  const [before, texts] = [card.typed, textsOf(card)];
+  const isUntouched = same(texts, card.unit.texts) && find(".conflict", card).hidden;
+  // It keeps the unit that was first typed on, so that a conflict is still shown after a reload.
+  card.typed = isUntouched ? null : { unit: { ...(before?.unit ?? card.unit), key: card.unit.key }, texts };
+  if (before) dropTyped(card.unit.key, before.texts);
+  if (card.typed) keepTyped(language.key, card.typed.unit, texts);
+  find(".discard", card).hidden = !card.typed;
+  movedAt = -Infinity;
+}
+
+function onClick({ target, detail }) {
+  const card = target.closest("article");
+  if (detail > 1) return; // the second click of two
+  if (target.matches(".approve")) approve(card);
+  else if (target.matches(".discard") && !hasJustMoved() && !card.ariaBusy) discard(card);
+  else if (target.matches(".undo") && !hasJustMoved()) inTurn(() => undo(target.value));
+}
+
 function onKey(event) {
-  // While a syllable is being composed, the key belongs to the input method. Safari shows that only by the code.
-  if (event.isComposing || event.keyCode === 229 || find("#review-view").hidden) return;
+  if (find("#review-view").hidden) return;
   const card = event.target.closest("article");
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && card) {
+  // Keys are known by their place: an input method hides what they are, and a Korean layout calls Z ㅋ.
+  if ((event.key === "Enter" || event.code.endsWith("Enter")) && (event.ctrlKey || event.metaKey) && card) {
     if (!event.repeat) approve(card);
+  } else if (event.isComposing || event.keyCode === 229) {
+    return; // the key belongs to the input method. Safari shows that only by the code.
   } else if (event.altKey && event.key === "ArrowDown") {
     focus(card ? card.nextElementSibling : cards.firstElementChild);
-    if (card && !card.nextElementSibling?.nextElementSibling) inTurn(more);
+    if (card && !card.nextElementSibling?.nextElementSibling && !find("#more").hidden) inTurn(more);
   } else if (event.altKey && event.key === "ArrowUp") {
     card?.previousElementSibling ? focus(card.previousElementSibling) : find("#search").focus();
   } else if (event.altKey && !event.ctrlKey && event.code === "KeyZ") {
-    // By its place, since a Korean layout calls this key ㅋ.
-    if (!event.repeat) inTurn(undo);
+    if (!event.repeat) inTurn(() => find(".undo") && undo(find(".undo").value));
   } else {
     return;
   }
@@ -67,59 +118,99 @@ function focus(card) {
   card.scrollIntoView({ block: "nearest" });
 }
 
-async function list(start = 0) {
-  const filters = Object.fromEntries(["search", "file", "flag"].map((name) => [name, find(`#${name}`).value]));
-  const version = page?.version;
-  page = await call(`review/drafts?${new URLSearchParams({ ...filters, start })}`);
-  if (!page) return;
-  if (page.version !== version) {
-    approved = [];
-    if (start) return list();
+// Without a filter, the card that had the keys and those with typed text come first, wherever they rank.
+async function list() {
+  const page = await ask("cards");
+  const last = lastFocused();
+  const units = isFiltered() ? [] : await Promise.all(allTyped(language.key).map(stillTyped));
+  if (last && !isFiltered() && !page.cards.some(({ key }) => key === last.key)) {
+    const unit = await ask("card", last);
+    if (unit?.status !== "approved") units.push(unit);
   }
-  const shown = new Set(start ? [...cards.children].map((card) => card.draft.number) : []);
-  const made = page.drafts
-    .filter((draft) => !shown.has(draft.number))
-    .map((draft) => makeCard(draft, typed.get(keyOf(draft)) ?? draft.texts, page.languages));
-  start ? cards.append(...made) : cards.replaceChildren(...made);
-  matching = page.matching;
-  find("#more").hidden = page.next === null;
-  find("#due").hidden = !page.due;
-  find("#due span").textContent = `Missing or stale, and without a draft: ${count(page.due)}. To draft them, run`;
-  find("#due code").textContent = page.update_command;
-  warn(page.changed && `${page.changed} has changed on disk. Reload to go on from there.`);
-  showProgress(page);
+  cards.replaceChildren();
+  show(page, [...units.filter(Boolean), ...page.cards]);
 }
 
 async function more() {
-  if (page.next !== null) await list(page.next);
+  const page = await ask("cards", { shown: [...cards.children].map((card) => card.unit.key).join(" ") });
+  show(page, page.cards);
 }
 
-async function reload() {
-  await call("review/reload", {});
-  await list();
-  focus(cards.firstElementChild);
+function show(page, units) {
+  for (const unit of units) if (!cardOf(unit.key)) cards.append(cardFor(unit));
+  find("#more").hidden = !page.has_more;
+  find("#due").hidden = !page.due;
+  find("#due span").textContent = `Without a draft: ${count(page.due)}. To draft them, run`;
+  find("#due code").textContent = page.update_command;
+  warn(page.problem);
+  showProgress(page, language.tags);
+}
+
+// The unit of a typed text as it is now, unless that very text has been approved.
+async function stillTyped({ unit: then, texts }) {
+  const unit = (await ask("card", { key: then.key, version: then.version })) ?? { ...then, status: "gone" };
+  const isDone = unit.status === "approved" && same(unit.texts, texts) && same(unit.sources, then.sources);
+  const hasMoved = unit.key !== then.key && !typedOn(unit.key); // a block's key changes with its source
+  if (isDone || hasMoved) dropTyped(then.key, texts);
+  if (hasMoved) keepTyped(language.key, { ...then, key: unit.key }, texts);
+  return isDone ? null : unit.key === then.key || hasMoved ? unit : { ...then, status: "gone" };
 }
 
 function approve(card) {
-  if (card.ariaBusy) return;
-  // A field knows only line feeds, so an untouched text goes back as it came.
-  const asItCame = (text, form) => (text === card.draft.texts[form].replace(/\r\n?/g, "\n") ? card.draft.texts[form] : text);
-  const request = { version: page.version, number: card.draft.number, texts: textsOf(card).map(asItCame) };
+  if (card.ariaBusy || card.unit.status === "gone") return;
+  const field = fieldsOf(card).find((one) => one === document.activeElement);
+  field?.blur(); // which makes an input method hand over the syllable that it is composing
+  field?.focus({ preventScroll: true });
+  if (hasJustMoved()) return;
+  const { unit } = card;
+  const typed = textsOf(card);
+  // An untouched text goes back as it came, with its own line ends.
+  const texts = typed.map((text, form) => (same([text], [unit.texts[form]]) ? unit.texts[form] : text));
   setBusy(card, true);
   inTurn(async () => {
-    const progress = await call("review/approve", request).catch((error) => error);
+    const answer = await untilAnswered(() => ask("approve", { key: unit.key, version: unit.version, texts }));
     setBusy(card, false);
-    find(".error", card).textContent = progress instanceof Error ? `Not approved. ${progress.message}` : "";
-    if (progress instanceof Error) return progress.status === 409 ? warn(progress.message) : focus(card);
-    typed.delete(keyOf(card.draft));
-    approved.push(card);
-    matching -= 1;
-    const next = card.contains(document.activeElement) && (card.nextElementSibling ?? card.previousElementSibling);
-    card.remove();
-    focus(next);
-    showProgress(progress);
-    if (cards.children.length < FEWEST_SHOWN) await more();
+    card = cardOf(unit.key) ?? card; // a search may have made it anew
+    if (answer.status === 409) return showChanged(card, typed);
+    find(".error", card).textContent = answer.status ? `Not approved. ${answer.message}` : "";
+    if (answer.status) return focus(card);
+    dropTyped(unit.key, typed);
+    replace(card, null);
+    showProgress(answer, language.tags);
+    if (cards.children.length < FEWEST_SHOWN && !find("#more").hidden) await more();
   });
+}
+
+// A request without an answer may have arrived all the same. The server takes an approval twice without harm.
+async function untilAnswered(request) {
+  for (;;) {
+    const answer = await request().catch((error) => error);
+    const isLost = answer instanceof Error && !answer.status;
+    warn(isLost ? "The server does not answer, so this approval is not sure yet. It is being tried again." : "");
+    if (!isLost) return answer;
+    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+  }
+}
+
+async function showChanged(card, texts) {
+  keepTyped(language.key, card.unit, texts);
+  const unit = await stillTyped({ unit: card.unit, texts });
+  if (unit && unit.key !== card.unit.key) cardOf(unit.key)?.remove();
+  replace(card, unit && cardFor(unit));
+  if (unit?.version === card.unit.version && unit.status !== "gone") warn("A file changed just then. Approve again.");
+}
+
+function discard(card) {
+  dropTyped(card.unit.key, card.typed.texts);
+  replace(card, ["approved", "gone"].includes(card.unit.status) ? null : cardFor(card.unit, null));
+}
+
+function replace(card, other) {
+  const next = other ?? card.nextElementSibling ?? card.previousElementSibling;
+  const hadKeys = card.contains(document.activeElement);
+  other ? card.replaceWith(other) : card.remove();
+  if (hadKeys) focus(next);
+  movedAt = performance.now();
 }
 
 function setBusy(card, isBusy) {
@@ -127,36 +218,14 @@ function setBusy(card, isBusy) {
   for (const field of fieldsOf(card)) field.readOnly = isBusy;
 }
 
-async function undo() {
-  const card = approved.at(-1);
-  if (!card) return;
-  const progress = await call("review/undo", { version: page.version, number: card.draft.number });
-  approved.pop();
-  matching += 1;
-  cards.insertBefore(card, [...cards.children].find((other) => other.draft.number > card.draft.number) ?? null);
-  if (textsOf(card).some((text, form) => text !== card.draft.texts[form])) typed.set(keyOf(card.draft), textsOf(card));
+async function undo(id) {
+  const answer = await ask("undo", { id });
+  showProgress(answer, language.tags);
+  warn("");
+  if (!answer.card) return;
+  if (!same(answer.texts, answer.card.texts)) keepTyped(language.key, answer.card, answer.texts);
+  cardOf(answer.card.key)?.remove();
+  const card = cards.insertBefore(cardFor(answer.card), cardOf(lastFocused()?.key) ?? cards.firstElementChild);
   focus(card);
-  showProgress(progress);
-}
-
-function showProgress({ left, total, files, flags }) {
-  find("#left").textContent = `${count(left)} of ${count(total)} left`;
-  Object.assign(find("progress"), { max: total || 1, value: total - left });
-  find("#undo").disabled = !approved.length;
-  find("#matching").textContent = !left ? "No drafts are left." : isFiltered() ? `Matching: ${count(matching)}` : "";
-  fill(find("#file"), "All files", files, String);
-  fill(find("#flag"), "All flags", flags, flagName);
-}
-
-function fill(select, all, counts, nameOf) {
-  const chosen = select.value;
-  const rows = chosen && !counts.some(([value]) => value === chosen) ? [[chosen, 0], ...counts] : counts;
-  const options = rows.map(([value, number]) => new Option(`${nameOf(value)} (${count(number)})`, value));
-  select.replaceChildren(new Option(all, ""), ...options);
-  select.value = chosen;
-}
-
-function warn(message) {
-  find("#alert").hidden = !message;
-  find("#alert span").textContent = message ?? "";
+  movedAt = performance.now();
 }

@@ -1,8 +1,9 @@
-import { afterPause, badges, call, element, find } from "./common.js";
+import { afterPause, badges, call, describe, find, text } from "./common.js";
 
 const ORIGINS = { memory: ["from the memory"], revised: ["revised from the memory"] };
 let latest = 0;
 
+// Whether the server has a model.
 export async function startTry() {
   const languages = await call("languages");
   const names = Object.fromEntries(languages.map(({ code, name }) => [code, name]));
@@ -11,6 +12,15 @@ export async function startTry() {
   }
   find("#text").addEventListener("input", afterPause(translate, 150));
   find("#pair").addEventListener("change", translate);
+  addEventListener("focus", () => find("#try-view").hidden || translate());
+  return languages.length > 0;
+}
+
+// A correction may have changed the answer meanwhile.
+export function showTry() {
+  find("#text").focus();
+  find("#answer").hidden = true;
+  translate();
 }
 
 async function translate() {
@@ -25,17 +35,10 @@ async function translate() {
 
   Object.assign(find("#draft"), { textContent: answer.translatedText, lang: target });
   find("#answer .badges").replaceChildren(...badges(answer.quality, [...(ORIGINS[answer.origin] ?? []), ...answer.flags]));
-  const rows = [
-    ["Seem to be missing", [answer.missing_words.join(", ")], source],
-    ["New to the model", [answer.unknown_words.join(", ")], source],
-    ["Alternatives", answer.alternatives, target],
-  ];
-  find("#answer dl").replaceChildren(
-    ...rows
-      .filter(([, texts]) => texts[0])
-      .flatMap(([name, texts, lang]) => [
-        element("dt", {}, name),
-        ...texts.map((text) => element("dd", { className: "text", dir: "auto", lang }, text)),
-      ]),
-  );
+  const words = (list) => (list.length ? [text(source, list.join(", "))] : []);
+  describe(find("#answer dl"), [
+    ["Seem to be missing", words(answer.missing_words)],
+    ["New to the model", words(answer.unknown_words)],
+    ["Alternatives", answer.alternatives.map((other) => text(target, other))],
+  ]);
 }

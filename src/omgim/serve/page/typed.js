@@ -1,0 +1,29 @@
+// Corrections that are not approved yet, each with the card that it was typed on.
+// The session's storage keeps a tab's own apart from other tabs', and the local one outlasts the tab.
+
+const stores = [localStorage, sessionStorage];
+const read = (store, key) => JSON.parse(store.getItem(`typed ${key}`));
+
+export const typedOn = (key) => read(sessionStorage, key) ?? read(localStorage, key);
+
+// The latest first.
+export function allTyped(language) {
+  const names = new Set(stores.flatMap(Object.keys).filter((name) => name.startsWith("typed ")));
+  const found = [...names].map((name) => typedOn(name.slice("typed ".length)));
+  return found.filter((typed) => typed.language === language).sort((one, other) => other.time - one.time);
+}
+
+export function keepTyped(language, unit, texts) {
+  const value = JSON.stringify({ language, unit, texts, time: Date.now() });
+  for (const store of [sessionStorage, localStorage]) store.setItem(`typed ${unit.key}`, value);
+}
+
+// Only these texts, since another tab may have typed others on the same card.
+export function dropTyped(key, texts) {
+  for (const store of stores) {
+    if (same(read(store, key)?.texts, texts)) store.removeItem(`typed ${key}`);
+  }
+}
+
+// A field knows only line feeds.
+export const same = (texts, others) => texts?.join("\0").replace(/\r\n?/g, "\n") === others.join("\0").replace(/\r\n?/g, "\n");
