@@ -91,7 +91,7 @@ def test_format_strings_stay_usable(render, kind, source, said, written):
 
 @pytest.mark.parametrize(
     ("kind", "source", "said"),
-    [("python-format", "Copy %d to %s", "%s에 %d 복사"), ("python-brace-format", "Hi {name}", "{name} 안녕 }")],
+    [("python-format", "Copy %d to %s", "%s 쪽 %d 복사"), ("python-brace-format", "Hi {name}", "{name} 안녕 }")],
 )
 def test_a_format_string_beyond_repair_is_flagged(render, kind, source, said):
     assert "bad_syntax" in filled(render, header() + entry(source, f"#, {kind}\n"), {source: said})[0].tcomment

@@ -52,7 +52,7 @@ def test_so_does_one_that_loses_it(short, expected, long, own, draft):
         ("Replies (%d)", "답글(%d개)", "Replies", "답글"),
         ("%d people", "%d명", "People", "명"),
         ("Failed:", "안 됨:", "Failed: %s", "안 됨: %s"),
-        ("Saved %s", "%s 저장함", "Saved %1$s (%2$s)", "%1$s (%2$s) 저장함"),
+        ("Saved %s", "%s 저장함", "Saved %1$s (%2$s)", "%1$s 저장함 (%2$s)"),
     ],
 )
 def test_what_only_served_the_placeholder_comes_and_goes_with_it(old, own, new, expected):

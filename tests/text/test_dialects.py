@@ -21,6 +21,7 @@ def test_each_row_finds_its_example(dialect):
         *["%count%", "%site.name%", "%user-name%", ":min", ":Attribute", ":first_name", "%module", "%id", "!link"],
         *["@user", "%PRODUCTNAME", "%<count>d", "%<total>.2f", "%-9<name>s", "%{target}", "%Ln", "%L12", "%n"],
         *["%#@files@", "%'d", "%'.2f", "%1$.*2$s", "%<PRIu64>", "%08<PRIx32>", "%I64d", "%[1]s", "%,d", "% d"],
+        *["%site-name", "@site-name", "!site-name", ":site-name", "%user-e-mail", "[X120X]"],
         *["{'@'}", "{'|'}", "@:(a.b)", "__NAME__", '[latest_version format="short"]', "[year /]"],
     ],
 )
@@ -35,6 +36,8 @@ def test_a_field_is_known_whole(field):
     [
         ("%s%s and %d%% of %dx%d", ["%s", "%s", "%d", "%%", "%d", "%d"]),
         ("the %dth of %dms", ["%d", "%d"]),
+        ("a %d-day, %ld-bit or %zu-byte %s-based one", ["%d", "%ld", "%zu", "%s"]),
+        ("[X0X]ms of [X8X][X11X]bold[X18X][X22X]", ["[X0X]", "[X8X][X11X]", "[X18X][X22X]"]),
         ("%sClick here%s", ["%s", "%s"]),
         ("%first%%last%", ["%first%", "%last%"]),
         ("from :min-:max", [":min", ":max"]),

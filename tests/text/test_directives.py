@@ -15,7 +15,7 @@ from omgim.text.spans import find_spans
 def test_spans_catalogs_accelerators_and_code_samples_agree(directive):
     assert regex.fullmatch(PRINTF, directive)
     assert [span.text for span in find_spans(f"Got {directive} now")] == [directive]
-    assert [found.endswith(directive[1:]) for found in arguments_of(f"Got {directive} now")] == [True]
+    assert [found.endswith(directive[-1]) for found in arguments_of(f"Got {directive} now")] == [True]
     assert is_code(f"{directive}: {directive}")
     key = directive[-1] if directive[-1].isalpha() else "x"
     drafter = Drafter(lambda texts, _: [Draft(texts[0], f"{directive} {key}")], "en", "de", Memory(), markers="&")

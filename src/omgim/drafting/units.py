@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from omgim.drafting import html, markdown, mdx, subtitles
+from omgim.drafting.arguments import draft_with_arguments
 from omgim.drafting.code import with_own_lines
 from omgim.drafting.drafter import Drafter, together
 from omgim.drafting.drafts import Draft
@@ -12,7 +13,7 @@ from omgim.drafting.xliff import draft_xml
 from omgim.formats.document import Document
 from omgim.formats.pages.passages import Passage
 from omgim.formats.pages.wrapping import share_out
-from omgim.formats.unit import UNCONFIRMED, Unit
+from omgim.formats.unit import UNCONFIRMED, Syntax, Unit
 from omgim.text.sequences import similarity
 
 
@@ -49,19 +50,22 @@ async def _draft(unit: Unit, index: int, drafter: Drafter) -> Draft:
     if syntax.kind == "code":
         return Draft.kept(source).saying(with_own_lines(source, earlier))
     if syntax.kind == "xliff":
-        return await draft_xml(source, earlier, syntax.keeps_lines, drafter)
+        return await draft_xml(source, earlier, syntax, drafter)
     if not syntax.passages:
         return await draft_message(source, earlier, syntax, drafter)
     if (passage := syntax.passages[index]).unplaced:
         return Draft.kept(passage.unplaced).saying(source)
-    return replace(await _draft_passage(source, earlier, passage, syntax.kind, drafter), source=source)
+    return replace(await _draft_passage(source, earlier, passage, syntax, drafter), source=source)
 
 
-async def _draft_passage(source: str, earlier: Earlier, passage: Passage, kind: str, drafter: Drafter) -> Draft:
+async def _draft_passage(source: str, earlier: Earlier, passage: Passage, syntax: Syntax, drafter: Drafter) -> Draft:
     async def translate(words: str, drafter: Drafter) -> Draft:
-        return await _PASSAGES[kind](words, passage, drafter)
+        return await _PASSAGES[syntax.kind](words, passage, drafter)
 
-    draft = await draft_revision(earlier, source, translate, drafter)
+    if syntax.kind in ("markdown", "mdx"):  # these speak of format strings, and are none
+        draft = await draft_revision(earlier, source, translate, drafter)
+    else:
+        draft = await draft_with_arguments(earlier, source, translate, syntax, drafter)
     lengths = [end - start for start, end in passage.lines]
     if not passage.is_rigid or not draft.is_written or len(share_out(draft.text, lengths)) == len(lengths):
         return draft

@@ -4,16 +4,18 @@ from dataclasses import replace
 
 import regex
 
+from omgim.drafting.arguments import draft_with_arguments, safe_to_ship
 from omgim.drafting.drafter import Drafter, together
 from omgim.drafting.drafts import Draft
 from omgim.drafting.icu import translate_icu
 from omgim.drafting.messages import translate_message
-from omgim.drafting.revisions import Earlier, draft_revision
+from omgim.drafting.revisions import Earlier
 from omgim.drafting.stand_ins import StandIns
 from omgim.errors import InputError
 from omgim.formats.catalogs.xliff import Element, canonical, fragment, wrapped
 from omgim.formats.catalogs.xliff_tags import Tags, escape_text
 from omgim.formats.messages.icu import is_icu
+from omgim.formats.unit import Syntax
 
 _WRAPPED = regex.compile(r"(?<=\S)[ \t]*\n\s*(?=\S)")
 _TAG = regex.compile(r"<[^<>]*>")
@@ -21,7 +23,7 @@ _TAG = regex.compile(r"<[^<>]*>")
 _CLOSED_BY = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em", "x": "x"}
 
 
-async def draft_xml(source: str, earlier: Earlier, keeps_lines: bool, drafter: Drafter) -> Draft:
+async def draft_xml(source: str, earlier: Earlier, syntax: Syntax, drafter: Drafter) -> Draft:
     """The source and the draft's text are both the content of an element."""
 
     async def translate(xml: str, drafter: Drafter) -> Draft:
@@ -29,10 +31,12 @@ async def draft_xml(source: str, earlier: Earlier, keeps_lines: bool, drafter: D
             element = fragment(xml)
         except InputError:  # a sentence of a revision, which a pair of tags reaches beyond
             return Draft.kept(xml).saying("<")
-        return await _Inline(wrapped(xml).encode(), drafter).draft(element, keeps_lines)
+        return await _Inline(wrapped(xml).encode(), drafter).draft(element, syntax.keeps_lines)
 
-    draft = await draft_revision(earlier, source, translate, drafter)
-    return draft if _has_tags_of(draft.text, source) else await translate(source, drafter)
+    draft = await draft_with_arguments(earlier, source, translate, syntax, drafter)
+    if not _has_tags_of(draft.text, source):
+        draft = await draft_with_arguments(None, source, translate, syntax, drafter)
+    return safe_to_ship(draft, source)
 
 
 def _has_tags_of(text: str, source: str) -> bool:

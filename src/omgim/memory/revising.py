@@ -12,6 +12,7 @@ from omgim.memory.placeholders import Gains, stretches, with_losses, without
 from omgim.memory.rewording import Rewording
 from omgim.memory.swapping import swap
 from omgim.memory.tokens import skeleton, tokenize
+from omgim.text.arguments import numbered_like
 from omgim.text.sentences import sentence_ranges
 from omgim.text.sequences import similarity
 
@@ -55,6 +56,7 @@ def revise(old_source: str, old_target: str, source: str, languages: tuple[str, 
     old_source, old_target = old_source.strip(), old_target.strip()
     if not source.strip() or old_target in ("", old_source):
         return [Piece(source)]
+    old_source, old_target = numbered_like(old_source, old_target, source)
     whole = _revised(old_source, old_target, source.strip(), languages)
     if not whole.questions or whole.gains:
         return spaced(source, [(source.index(whole.source), whole)])

@@ -1,20 +1,19 @@
 """Whether a translation shows a source's numbers and placeholders. One that was made for another seldom does."""
 
-import re
 from collections.abc import Sequence
 
 import regex
 
 from omgim.text.dialects import pattern_for
 
-_HINT = re.compile(r"[\d%{$@:`]")
-_SYNTAX = re.compile(r"[%{$@:`]")
+_HINT = regex.compile(r"[\d%{$@:`]")
+_SYNTAX = regex.compile(r"[%{$@:`]")
 _FIELD = regex.compile(rf"%%|({pattern_for('field')})", regex.ASCII | regex.DOTALL)
-_UNSEEN = re.compile(r"\]\([^()]*\)|<[^<>]*>|\w+://\S+|&#?\w+;|\{[^{}]*\}")  # where digits are not the text's own
-_CODE = re.compile(r"`([^`]+)`")
-_NUMBER = re.compile(r"\d{1,3}(?:[,.\s'’]\d{3})+(?!\d)|\d+")
-_NUMBERING = re.compile(r"^%\d+\$")
-_DATE_FIELD = re.compile(r"%-?[YyBbHIMjA]\b")  # each language picks its own
+_UNSEEN = regex.compile(r"\]\([^()]*\)|<[^<>]*>|\w+://\S+|&#?\w+;|\{[^{}]*\}")  # where digits are not the text's own
+_CODE = regex.compile(r"`([^`]+)`")
+_NUMBER = regex.compile(r"\d{1,3}(?:[,.\s'’]\d{3})+(?!\d)|\d+")
+_NUMBERING = regex.compile(r"^%\d+\$")
+_DATE_FIELD = regex.compile(r"%-?[YyBbHIMjA]\b")  # each language picks its own
 _HIGHEST_SPELLED = 12  # a language may write a number up to here as a word, or a month's name as a number
 
 
@@ -43,4 +42,4 @@ def _fields(text: str) -> set[str]:
 
 def _numbers(text: str) -> set[int]:
     numbers = _NUMBER.findall(_UNSEEN.sub(" ", _FIELD.sub(" ", text)))
-    return {int(re.sub(r"\D", "", number)[:30]) for number in numbers}
+    return {int(regex.sub(r"\D", "", number)[:30]) for number in numbers}

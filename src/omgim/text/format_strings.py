@@ -1,5 +1,8 @@
 """Keeping the translation of a format string valid."""
 
+from collections.abc import Iterable
+from itertools import count
+
 import regex
 
 from omgim.text.directives import PRINTF
@@ -7,24 +10,19 @@ from omgim.text.directives import PRINTF
 DIRECTIVE = regex.compile(rf"%%|%\{{\w+\}}|{PRINTF}")
 BRACE_FIELD = regex.compile(r"\{\{|\}\}|\{[^{}]*\}|[{}]")  # of Python's `str.format`
 _NAMED = regex.compile(r"[($\[{]|<(?!PRI)")  # or numbered
+_WITHOUT_ARGUMENT = ("%%", "%n", "%m")  # Java's line break, and glibc's error message
 
 
 def directives_agree(text: str, source: str) -> bool:
     return arguments_of(text) == arguments_of(source) and "%" not in DIRECTIVE.sub("", text)
 
 
-def with_source_directives(text: str, source: str, can_number: bool) -> str:
-    """Doubles a stray percent sign, and numbers the directives if the translation has reordered them."""
-    if "%" not in DIRECTIVE.sub("", source):
-        known = {"%%", *DIRECTIVE.findall(source)}
-        text = regex.sub(
-            rf"{DIRECTIVE.pattern}|%", lambda found: found[0] if found[0] in known else f"%{found[0]}", text
-        )
-    wanted, found = positional(source), positional(text)
-    if not can_number or found == wanted or sorted(found) != sorted(wanted):
+def with_doubled_percent_signs(text: str, source: str) -> str:
+    """Those that start none of the source's directives."""
+    if "%" in DIRECTIVE.sub("", source):
         return text
-    numbers = {directive: [n for n, d in enumerate(wanted, 1) if d == directive] for directive in wanted}
-    return DIRECTIVE.sub(lambda m: f"%{numbers[m[0]].pop(0)}${m[0][1:]}" if m[0] in numbers else m[0], text)
+    known = {"%%", *DIRECTIVE.findall(source), *arguments_of(source)}
+    return regex.sub(rf"{DIRECTIVE.pattern}|%", lambda found: found[0] if found[0] in known else f"%{found[0]}", text)
 
 
 def with_outer_newlines(text: str, source: str) -> str:
@@ -33,11 +31,25 @@ def with_outer_newlines(text: str, source: str) -> str:
     return before + text.strip("\n") + after
 
 
+def is_positional(directive: str) -> bool:
+    """Whether it takes the next argument."""
+    return directive not in _WITHOUT_ARGUMENT and not _NAMED.search(directive)
+
+
 def positional(text: str) -> list[str]:
-    return [found for found in DIRECTIVE.findall(text) if found != "%%" and not _NAMED.search(found)]
+    return list(filter(is_positional, DIRECTIVE.findall(text)))
+
+
+def numbered(directives: Iterable[str], first: int = 1) -> list[str]:
+    """A star takes an argument of its own, before the value: `%.*s` is `%2$.*1$s`."""
+    numbers, written = count(first), []
+    for directive in directives:
+        rest = regex.sub(r"\*", lambda _: f"*{next(numbers)}$", directive[1:])
+        written.append(f"%{next(numbers)}${rest}")
+    return written
 
 
 def arguments_of(text: str) -> set[str]:
     """What each argument is formatted as, whatever the order."""
-    numbered = {f"%{number}${directive[1:]}" for number, directive in enumerate(positional(text), 1)}
-    return numbered | {found for found in DIRECTIVE.findall(text) if _NAMED.search(found)}
+    others = (found for found in DIRECTIVE.findall(text) if found != "%%" and not is_positional(found))
+    return {*numbered(positional(text)), *others}

@@ -31,6 +31,7 @@ _AT_SIGNS = {
     "link": pattern_for("link"),
     "field": pattern_for("field"),
     "interval": pattern_for("interval"),
+    "stand_in": rf"(?:{pattern_for('stand-in')})++",
     "shortcode": pattern_for("shortcode"),
     "escape": r"%%|&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});|(?<![`*_])\\[nrtN]|\\[\\`*_{}\[\]<>|#$\"']",
     "rooted_path": rf"(?<![^\s(\[\"'“‘=>])(?:~|\.\.?)?(?:/{_SEGMENT})++/?",

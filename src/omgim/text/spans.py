@@ -66,6 +66,8 @@ class _Scanner:
                 self._add_interpreted_text(span)
             elif name in ("tag", "element", "shortcode"):
                 self._add_tag(span)
+            elif name == "stand_in":
+                self._add_stand_in(span)
             elif name == "emphasis":
                 self._add_emphasis(span)
             elif name == "link_start":
@@ -141,6 +143,18 @@ class _Scanner:
         else:
             self.spans.append(span)
 
+    def _add_stand_in(self, span: Span) -> None:
+        """Nothing says what it stands for. Two that hug words are taken for the ends of a tag."""
+        before, after = self.text[span.start - 1 : span.start], self.text[span.end : span.end + 1]
+        span.style = "field"
+        if (before.isalnum() or before in tuple(".!?:")) and (opener := self._take_opener("[X")):
+            opener.style = "tag"
+            self._close(opener, span)
+        elif after.isalnum():
+            self._open("[X", span)
+        else:
+            self.spans.append(span)
+
     def _add_emphasis(self, span: Span) -> None:
         before, after = self.text[span.start - 1 : span.start], self.text[span.end : span.end + 1]
         span.style = "star" if span.text in ("*", "**") else "markdown"
@@ -187,7 +201,7 @@ class _Scanner:
         kept = []
         for span, following in zip(self.spans, [*self.spans[1:], None], strict=True):
             if span.kind == "open" and span.partner is None:
-                if span.style in ("tag", "ornament"):
+                if span.style in ("tag", "ornament", "field"):
                     span.kind = "code"
                 elif span.text[0] not in "*_":
                     continue

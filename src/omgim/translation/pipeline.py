@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, TypeGuard
 
 from omgim.storage.run_info import StoredConventions
 from omgim.text.accelerators import sure_marker, take_accelerator, with_accelerator
+from omgim.text.arguments import Arguments
 from omgim.text.conventions import Conventions
 from omgim.text.fragments import Fragments, space_of
 from omgim.text.glossary import Glossary
@@ -20,6 +21,7 @@ from omgim.text.repair import repair
 from omgim.text.restoration import Markup, markup_of, restore
 from omgim.text.segments import Segment, halve, segment
 from omgim.text.user_patterns import find_matches
+from omgim.translation.arguments import with_arguments
 from omgim.translation.casing import cased_like, is_unusual, ordinary_forms
 from omgim.translation.decoding import Candidate, Decoder, is_taught
 from omgim.translation.engines.engine import Engine, Search
@@ -102,7 +104,10 @@ class Pipeline:
     def trace(
         self, texts: Sequence[str], search: Search, markup: Markup | None = None
     ) -> list[tuple[Translation, Chosen]]:
-        requests = self._requests(list(dict.fromkeys(texts)), markup)
+        # A page speaks of format strings, and is none.
+        fields = {text: Arguments.of(text) if self._protect and not markup else None for text in texts}
+        asked = {text: own.numbered if own else text for text, own in fields.items()}
+        requests = self._requests(list(dict.fromkeys(asked.values())), markup)
         found = self._decoder.decode([sentence for request in requests for sentence in request.sentences], search)
         if self._protect and self._retry:
             requests, found = self._with_lost_words(requests, found, search)
@@ -112,7 +117,8 @@ class Pipeline:
             candidates = list(islice(rest, len(request.sentences)))
             chosen = [(sentence, own[0]) for sentence, own in zip(request.sentences, candidates, strict=True)]
             done[request.text] = self._assemble(request, candidates, search.n_best), chosen
-        return [done[text] for text in texts]
+        traces = ((text, *done[asked[text]]) for text in texts)
+        return [(with_arguments(one, text, fields[text], self._target_lang), chosen) for text, one, chosen in traces]
 
     def _with_lost_words(
         self, requests: list[Request], found: list[list[Candidate]], search: Search

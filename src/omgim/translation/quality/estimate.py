@@ -57,6 +57,8 @@ class Estimate(Fit):
 
     def judged(self, evidence: Evidence) -> Translation:
         translation, features = evidence.translation, evidence.features
+        if flags.BAD_SYNTAX in translation.flags:
+            return replace(translation, quality=0.0)
         if not features:
             # There was nothing to translate, or nothing but a word that the model does not know.
             return replace(translation, quality=float(flags.UNTRANSLATED not in translation.flags))
