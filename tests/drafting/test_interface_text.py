@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from omgim.drafting.messages import has_words
 from omgim.text.code_samples import is_code
 
 
@@ -71,7 +72,7 @@ def test_icu_syntax_stays(translate, message):
 
 def test_what_the_model_writes_is_quoted_where_icu_needs_it(translate):
     says = {"{x0} isn't": "l'{x0} #1 { c'est'"}
-    assert translate("{n, plural, other {# isn''t}}", says) == "{n, plural, other {l''# '#'1 '{' c'est''}}"
+    assert translate("{n, plural, other {# isn''t}}", says) == "{n, plural, other {l''# '#'1 '{' c''est''}}"
 
 
 @pytest.mark.parametrize("message", ["{n, plural, one {cat} other {cats}", "{a, select, other {" * 500 + "}}" * 500])
@@ -127,3 +128,8 @@ def test_short_prose_is_not_code(text):
 )
 def test_a_translation_s_apostrophe_never_quotes_a_field(translate, message, said, expected):
     assert translate(message, lambda _: said) == expected
+
+
+def test_a_resolution_a_rate_or_a_formats_name_has_no_words():
+    texts = ["1080p", "720p60", "4K", "60fps", "128 kbps", "1.5x", "MP4", "M4A", "H.264", "5min", "3rd", "4K video"]
+    assert [text for text in texts if has_words(text, "")] == ["5min", "3rd", "4K video"]

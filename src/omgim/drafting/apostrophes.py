@@ -15,7 +15,14 @@ def with_safe_apostrophes(text: str, source: str) -> str:
     # ICU takes an apostrophe for a quote only before a brace. Java, whose fields are numbers, takes any for one.
     if "'{" not in text and ("'" in source or not any(field["number"] for field in fields)):
         return text
+    return with_typographic_apostrophes(text)
+
+
+def with_typographic_apostrophes(text: str) -> str:
+    """Also in place of doubled ones."""
+    if "'" not in text:
+        return text
     prose, letters = blanked(text, find_spans(text)), list(text)
-    for at in (sign.start() for sign in re.finditer("'", prose)):
-        letters[at] = "‘" if not text[at - 1 : at].strip(" (") else "’"
+    for start, end in (signs.span() for signs in re.finditer("'+", prose)):
+        letters[start:end] = ["‘" if not text[start - 1 : start].strip(" (") else "’", *[""] * (end - start - 1)]
     return "".join(letters)

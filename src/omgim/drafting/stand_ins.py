@@ -9,6 +9,8 @@ from omgim.drafting.drafter import Drafter, together
 from omgim.drafting.drafts import Draft
 from omgim.text.normalize import has_letters
 
+_Edit = Callable[[str], str]
+
 
 class StandIns:
     def __init__(self, text: str) -> None:
@@ -35,17 +37,17 @@ class StandIns:
         self._originals |= {f"<{tag}>": opening, f"</{tag}>": closing}
         return f"<{tag}>", f"</{tag}>"
 
-    async def translate(self, hidden: str, drafter: Drafter, escape: Callable[[str], str] = str) -> Draft:
-        """The translation with the markup put back, and with `escape` applied to everything else."""
+    async def translate(self, hidden: str, drafter: Drafter, escape: _Edit = str, polish: _Edit = str) -> Draft:
+        """The translation with the markup put back. `polish` gets it before that, and `escape` all between markup."""
         if not self._boundaries:
-            return await self._translate_whole(hidden, drafter, escape)
+            return await self._translate_whole(hidden, drafter, escape, polish)
         runs = groupby(self._pattern.split(hidden), self._boundaries.__contains__)
-        parts = await together([self._translate_whole("".join(pieces), drafter, escape) for _, pieces in runs])
+        parts = await together([self._translate_whole("".join(run), drafter, escape, polish) for _, run in runs])
         return Draft.joined(self.reveal(hidden, escape), "".join(part.text for part in parts), parts)
 
-    async def _translate_whole(self, hidden: str, drafter: Drafter, escape: Callable[[str], str]) -> Draft:
+    async def _translate_whole(self, hidden: str, drafter: Drafter, escape: _Edit, polish: _Edit) -> Draft:
         if not has_letters(self._pattern.sub("", hidden)):
-            return Draft.kept(self.reveal(hidden, escape))
+            return Draft.kept(self.reveal(polish(hidden), escape))
         draft = await drafter.translate(hidden)
         if not self._is_intact(hidden, draft.text):
             # The file must stay valid whatever the translator does: keep the markup and translate between it.
@@ -55,9 +57,9 @@ class StandIns:
             ]
             texts = [part.text if odd % 2 else self._pattern.sub("", part.text) for odd, part in enumerate(parts)]
             draft = Draft.joined(hidden, "".join(texts), parts).flagged("repaired")
-        return Draft.joined(self.reveal(hidden, escape), self.reveal(draft.text, escape), [draft])
+        return Draft.joined(self.reveal(hidden, escape), self.reveal(polish(draft.text), escape), [draft])
 
-    def reveal(self, text: str, escape: Callable[[str], str] = str) -> str:
+    def reveal(self, text: str, escape: _Edit = str) -> str:
         pieces = self._pattern.split(text)
         return "".join(self._originals[piece] if odd % 2 else escape(piece) for odd, piece in enumerate(pieces))
 

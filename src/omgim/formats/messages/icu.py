@@ -1,18 +1,25 @@
-"""ICU messages such as `{n, plural, one {# file} other {# files}}`, as text, arguments and selectors."""
+"""ICU messages such as `{n, plural, one {# file} other {# files}}`, as text, arguments and selectors.
+
+Java's `{0,choice,1#a file|1<{0} files}` is a selector too.
+"""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import regex
 
+Place = Literal["message", "plural", "choice"]  # where a text stands
 MAX_DEPTH = 20
-_SELECTOR = regex.compile(r"\{\s*[\w.]+\s*,\s*(?P<kind>plural|selectordinal|select)\s*,(?:\s*offset:\s*\d+)?")
+_SELECTOR = regex.compile(r"\{\s*[\w.]+\s*,\s*(?P<kind>plural|selectordinal|select|choice)\s*,(?:\s*offset:\s*\d+)?")
 _FORMATTED = regex.compile(r"\{\s*[\w.]+\s*,\s*(?:number|date|time|spellout|ordinal|duration)\s*(?:,[^{}]*)?\}")
 _ARGUMENT = regex.compile(r"\{\{[^{}]*\}\}|\{[^{}]*\}")
 _BRANCH = regex.compile(r"\s*=?[\w.-]+\s*\{")
+_LIMIT = regex.compile(r"\|?\s*(-?(?:[\d.]+|∞))\s*[#<≤]")
 _SELECTOR_END = regex.compile(r"\s*\}")
-_QUOTED = {False: regex.compile(r"'[{}](?:[^']|'')*+'"), True: regex.compile(r"'[{}#](?:[^']|'')*+'")}
+SIGNS: dict[Place, str] = {"message": "{}", "plural": "{}#", "choice": "{}#<≤|"}  # which are syntax there
+_QUOTED = {place: regex.compile(rf"'[{signs}](?:[^']|'')*+'") for place, signs in SIGNS.items()}
 _DOUBLED = regex.compile(r"(?<!')''\{|\}''(?!')|\w''(?:[a-z]|[A-Z][a-z])")
-_TEXT = regex.compile(r"''|[^{}#']+|[#']")
+_TEXT = regex.compile(r"''|[^{}#'|]+|[#'|]")
 
 
 class MalformedError(Exception):
@@ -32,6 +39,7 @@ class Selector:
     branches: list[tuple[str, list["Part"]]]  # each with its key and opening brace, as written
     tail: str
     is_plural: bool
+    limits: tuple[str, ...] = ()  # what a choice has before each branch, whose keys are then those of a plural
 
 
 Part = str | Fixed | Selector
@@ -65,36 +73,51 @@ def branch_texts(message: str) -> dict[str, str] | None:
 
 
 def parse(message: str) -> list[Part]:
-    parts, end = _parse(message, 0, in_plural=False, depth=0)
+    parts, end = _parse(message, 0, "message", depth=0)
     if end < len(message):
         raise MalformedError
     return parts
 
 
-def _parse(message: str, position: int, in_plural: bool, depth: int) -> tuple[list[Part], int]:
+def _parse(message: str, position: int, place: Place, depth: int) -> tuple[list[Part], int]:
     parts: list[Part] = []
-    while position < len(message) and message[position] != "}":
+    while position < len(message) and message[position] not in ("}|" if place == "choice" else "}"):
         if head := _SELECTOR.match(message, position):
-            selector, position = _parse_selector(head, in_plural, depth + 1)
+            is_choice = head["kind"] == "choice"
+            selector, position = (
+                _parse_choice(head, depth + 1) if is_choice else _parse_selector(head, place, depth + 1)
+            )
             parts.append(selector)
-        elif fixed := _ARGUMENT.match(message, position) or _QUOTED[in_plural].match(message, position):
+        elif fixed := _ARGUMENT.match(message, position) or _QUOTED[place].match(message, position):
             parts.append(Fixed(fixed[0]))
             position = fixed.end()
         elif text := _TEXT.match(message, position):
-            parts.append(Fixed("#") if in_plural and text[0] == "#" else text[0].replace("''", "'"))
+            parts.append(Fixed("#") if place == "plural" and text[0] == "#" else text[0].replace("''", "'"))
             position = text.end()
         else:
             raise MalformedError
     return parts, position
 
 
-def _parse_selector(head: regex.Match[str], in_plural: bool, depth: int) -> tuple[Selector, int]:
+def _parse_selector(head: regex.Match[str], place: Place, depth: int) -> tuple[Selector, int]:
     message, position, is_plural = head.string, head.end(), head["kind"] != "select"
     branches = []
     while depth <= MAX_DEPTH and (key := _BRANCH.match(message, position)):
-        parts, position = _parse(message, key.end(), in_plural or is_plural, depth)
+        parts, position = _parse(message, key.end(), "plural" if is_plural else place, depth)
         branches.append((key[0], parts))
         position += 1
     if not branches or not (tail := _SELECTOR_END.match(message, position)):
         raise MalformedError
     return Selector(head[0], branches, tail[0], is_plural), tail.end()
+
+
+def _parse_choice(head: regex.Match[str], depth: int) -> tuple[Selector, int]:
+    message, position = head.string, head.end()
+    branches, limits = [], []
+    while depth <= MAX_DEPTH and (limit := _LIMIT.match(message, position)):
+        parts, position = _parse(message, limit.end(), "choice", depth)
+        branches.append((f"={limit[1]}" if message.startswith("|", position) else "other", parts))
+        limits.append(limit[0])
+    if not branches or not message.startswith("}", position):
+        raise MalformedError
+    return Selector(head[0], branches, "}", is_plural=False, limits=tuple(limits)), position + 1
