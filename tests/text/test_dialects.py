@@ -21,7 +21,7 @@ def test_each_row_finds_its_example(dialect):
         *["%count%", "%site.name%", "%user-name%", ":min", ":Attribute", ":first_name", "%module", "%id", "!link"],
         *["@user", "%PRODUCTNAME", "%<count>d", "%<total>.2f", "%-9<name>s", "%{target}", "%Ln", "%L12", "%n"],
         *["%#@files@", "%'d", "%'.2f", "%1$.*2$s", "%<PRIu64>", "%08<PRIx32>", "%I64d", "%[1]s", "%,d", "% d"],
-        *["%site-name", "@site-name", "!site-name", ":site-name", "%user-e-mail", "[X120X]"],
+        *["%site-name", "@site-name", "!site-name", ":site-name", "%user-e-mail"],
         *["{'@'}", "{'|'}", "@:(a.b)", "__NAME__", '[latest_version format="short"]', "[year /]"],
     ],
 )

@@ -11,6 +11,7 @@ _PARTICLE = r"(?:[을를]|을\(를\)|이\(가\)|은\(는\)|\(으\)로|으로|에
 _POSTPOSITION = r"(?:대해|통해|위해|의해)서?"
 # What makes the phrase before it part of a larger one.
 _GOVERNING = r"(?:[대위의통관향비][한해하]|따[라른]|인[한해]|있[는던]|없는|부터|까지)"
+_QUALIFYING_VERB = r"(?!잘못된)[가-힣]{1,9}[한된는은어] "
 # A noun, as far as its ending shows: no verb, no end of a clause, and no bracket or tag that is left open.
 _NOUN = r"[^\s.,:;!?]{1,80}+(?<![는은된한할될던인운른난린진든간긴낸고면며여서해게지때후뒤중전]|경우|동안|다음)"
 _LAST_WORD = rf"(?:\S{{1,80}}[을를에] {_POSTPOSITION}|\S{{1,80}}{_PARTICLE}(?! {_GOVERNING}))(?= \S)"
@@ -20,7 +21,7 @@ _RUN = regex.compile(rf"{_START}(?P<phrase>{_NOUNS}{_LAST_WORD} ){{2,8}}+", rege
 # Where something is, or what it belongs to, can as well follow its sentence in brackets.
 _SETTING = regex.compile(
     rf"{_START}(?P<setting>{_NOUNS}\S{{1,80}}?)"
-    rf"(?:(?<![개명건]|\$l*[du])의|에 대[한해]|[을를] 위한|(?P<place>에서?)(?! {_GOVERNING})) "
+    rf"(?:(?<![개명건]|\$l*[du])의|에 대[한해]|[을를] 위한|(?P<place>에서?)(?! {_GOVERNING}| {_QUALIFYING_VERB})) "
     r"(?P<rest>[^\n]{1,200}?)(?=[.!?…:]*+$|[.!?] )",
     regex.MULTILINE,
 )

@@ -146,9 +146,8 @@ class _Scanner:
     def _add_stand_in(self, span: Span) -> None:
         """Nothing says what it stands for. Two that hug words are taken for the ends of a tag."""
         before, after = self.text[span.start - 1 : span.start], self.text[span.end : span.end + 1]
-        span.style = "field"
+        span.style = "unknown"
         if (before.isalnum() or before in tuple(".!?:")) and (opener := self._take_opener("[X")):
-            opener.style = "tag"
             self._close(opener, span)
         elif after.isalnum():
             self._open("[X", span)
@@ -201,7 +200,7 @@ class _Scanner:
         kept = []
         for span, following in zip(self.spans, [*self.spans[1:], None], strict=True):
             if span.kind == "open" and span.partner is None:
-                if span.style in ("tag", "ornament", "field"):
+                if span.style in ("tag", "ornament", "unknown"):
                     span.kind = "code"
                 elif span.text[0] not in "*_":
                     continue
