@@ -16,6 +16,7 @@ import pytest
 from omgim.drafting.drafter import Drafter
 from omgim.drafting.drafts import Draft
 from omgim.formats.options import ReadOptions
+from omgim.formats.unit import UNCONFIRMED
 from omgim.memory.exact import Memory
 from omgim.project.approving import approve
 from omgim.project.check import FAILING, check
@@ -237,10 +238,9 @@ class History:
             if len(re.findall(pattern, self.target.read_text("utf-8"))) == 1 and (
                 self.is_in_step or not self.kind.has_marks
             ):
+                is_plain = self.is_in_step and not self.kind.has_marks and not self.doubted()
                 self.edit_target(lambda content: re.sub(pattern, text, content))
-                assert (
-                    not self.is_in_step or self.kind.has_marks or (item.text, text) in self.learned() or self.doubted()
-                )
+                assert not is_plain or (item.text, text) in self.learned()
 
     def approve(self):
         (file,) = self.files.open()
@@ -342,7 +342,9 @@ class History:
 
     def doubted(self):
         """Whether the check fails for a text whose place cannot be known, as when it was rewritten while it moved."""
-        return not self.kind.keyed and any(one.status == "flagged" for one in check(self.files))
+        return not self.kind.keyed and any(
+            UNCONFIRMED in (one.unit.previous or one.unit).flags + one.unit.flags for one in check(self.files)
+        )
 
     def learned(self):
         return {pair[:2] for file in self.files.open() for pair in approved_pairs(file.units, Counter())}

@@ -152,6 +152,7 @@ def _as_draft(text: str, result: "Translation") -> Draft:
         quality=result.quality,
         missing_words=tuple(result.missing_words),
         unknown_words=tuple(result.unknown_words),
+        neighbours=tuple(result.neighbours),
     )
 
 

@@ -21,11 +21,16 @@ class Draft:
     quality: float | None = None
     missing_words: tuple[str, ...] = ()
     unknown_words: tuple[str, ...] = ()
+    neighbours: tuple[tuple[str, str, str], ...] = ()  # the pairs that it drew on: source, target and origin
 
     @property
     def is_written(self) -> bool:
         """Whether it takes the place of its source."""
         return self.origin not in ("kept", "withheld")
+
+    @property
+    def named_neighbours(self) -> list[dict[str, str]]:
+        return [{"source": source, "target": target, "origin": origin} for source, target, origin in self.neighbours]
 
     @property
     def named_flags(self) -> tuple[Flag, ...]:
@@ -50,6 +55,7 @@ class Draft:
             quality=min((part.quality for part in parts if part.quality is not None), default=None),
             missing_words=tuple(dict.fromkeys(word for part in parts for word in part.missing_words)),
             unknown_words=tuple(dict.fromkeys(word for part in parts for word in part.unknown_words)),
+            neighbours=tuple(dict.fromkeys(pair for part in parts for pair in part.neighbours)),
         )
 
     def vetted(self, min_quality: float) -> "Draft":

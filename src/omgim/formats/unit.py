@@ -55,6 +55,7 @@ class Unit(NamedTuple):
     origin: str = ""  # of a draft that omgim made; a person's text has none
     quality: float | None = None
     flags: tuple[Flag, ...] = ()
+    neighbours: tuple[tuple[str, str, str], ...] = ()  # the pairs that a draft drew on: source, target and origin
     name: str = ""  # its key, if it has one that people know it by
     line: int = 0  # in the source
     target_line: int = 0

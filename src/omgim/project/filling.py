@@ -11,6 +11,8 @@ from omgim.formats.unit import CORRECTED, Id, Unit
 from omgim.units.opening import TranslatedFile
 from omgim.units.place import same_source
 
+_MOST_NEIGHBOURS = 3  # that the record keeps of a draft
+
 
 @dataclass(frozen=True)
 class Filled:
@@ -67,6 +69,7 @@ async def _filled(unit: Unit, drafter: Drafter) -> tuple[Unit, list[Draft]]:
             previous=donor.previous if donor.origin else donor,
             origin=donor.origin,
             quality=donor.quality,
+            neighbours=donor.neighbours,
             flags=tuple(flag for flag in donor.flags if flag != CORRECTED),
         )
         return moved, [Draft(*pair, origin="memory") for pair in zip(unit.sources, donor.targets, strict=False)]
@@ -76,4 +79,6 @@ async def _filled(unit: Unit, drafter: Drafter) -> tuple[Unit, list[Draft]]:
         return unit._replace(targets=texts, state="approved", previous=None, origin="", flags=()), drafts
     previous = None if unit.previous and unit.previous.origin else unit.previous
     new = unit._replace(targets=texts, state="draft", previous=previous, origin=whole.origin)
-    return new._replace(quality=whole.quality, flags=whole.named_flags), drafts
+    return new._replace(
+        quality=whole.quality, flags=whole.named_flags, neighbours=whole.neighbours[:_MOST_NEIGHBOURS]
+    ), drafts

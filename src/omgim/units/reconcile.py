@@ -72,7 +72,8 @@ def _as_recorded(wanted: Unit, own: Unit, seen: Unit) -> Unit:
     if seen.state == "approved":
         return wanted._replace(flags=(UNALIGNED,)) if UNALIGNED in seen.flags else wanted
     flags = tuple(flag for flag in seen.flags if flag != CORRECTED)
-    return wanted._replace(state="draft", previous=seen.previous, origin=seen.origin, quality=seen.quality, flags=flags)
+    draft = wanted._replace(state="draft", previous=seen.previous, origin=seen.origin, quality=seen.quality)
+    return draft._replace(flags=flags, neighbours=seen.neighbours)
 
 
 def _as_persons(seen: Unit, own: Unit) -> Unit:

@@ -100,9 +100,8 @@ def _is_worth_keeping(unit: Unit, source: Resource) -> bool:
 
 
 def _built_on(units: Iterable[Unit]) -> Iterator[Unit]:
-    for unit in units:
-        if unit.previous:
-            yield unit.previous._replace(id=unit.previous.id or unit.id)
+    """One without an id was read from this record, which has it already."""
+    return (unit.previous for unit in units if unit.previous and unit.previous.id)
 
 
 def _distinct(entries: Sequence[Unit], current: Sequence[Unit], is_page: bool) -> list[Unit]:

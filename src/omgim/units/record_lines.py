@@ -26,7 +26,7 @@ class Header(NamedTuple):
 def dump(record: Record, header: Header) -> bytes:
     entries = [
         *((unit.id, 0, _current_line(_bare(unit))) for unit in record.current),
-        *((unit.id, 1, _line(unit, past=True)) for unit in record.past),
+        *((unit.id, 1, _line(unit._replace(neighbours=()), past=True)) for unit in record.past),
         *((unit.id, 1, _line(unit, digest=digest)) for digest, unit in record.digests),
     ]
     lines = dict.fromkeys(line for *_, line in sorted(entries))
@@ -38,7 +38,7 @@ def dump(record: Record, header: Header) -> bytes:
 def _bare(unit: Unit) -> Unit:
     """Without its place in the files, which an edit elsewhere changes."""
     previous, syntax = unit.previous and _bare(unit.previous), CODE if unit.syntax.kind == "code" else MESSAGE
-    return Unit(*unit[:4], previous, (), unit.origin, unit.quality, unit.flags, syntax=syntax)
+    return Unit(*unit[:4], previous, (), unit.origin, unit.quality, unit.flags, unit.neighbours, syntax=syntax)
 
 
 def _line(unit: Unit, **more: object) -> str:
@@ -63,10 +63,12 @@ def _fields(unit: Unit) -> dict[str, Any]:
         fields["quality"] = unit.quality
     if unit.flags:
         fields["flags"] = dict(unit.flags)
+    if unit.neighbours and unit.state == "draft":
+        fields["neighbours"] = unit.neighbours
     if unit.syntax.kind == "code":
         fields["code"] = True
     if unit.previous and unit.state != "approved":
-        fields["was"] = _fields(unit.previous._replace(previous=None))
+        fields["was"] = _fields(unit.previous._replace(previous=None, neighbours=()))
     return fields
 
 
@@ -139,6 +141,9 @@ def _unit(fields: Any, is_entry: bool = False) -> Unit:
     return unit._replace(
         origin=fields.get("origin", "").strip(),
         quality=None if quality is None else float(quality),
+        neighbours=tuple(
+            (source, target, origin) for source, target, origin in map(texts, fields.get("neighbours", ()))
+        ),
         previous=_unit(was) if was else None,
     )
 
