@@ -105,6 +105,14 @@ def test_a_revision_keeps_a_persons_arguments(old, own, source, written, is_near
     assert (found.text, found.origin, found.flags) == (written, "revised", ())
 
 
+@pytest.mark.parametrize(
+    ("source", "said"), [("On %B %d, %Y", "%Y년 %B %d일"), ("%count% in %dir%", "%dir% 안 %count%")]
+)
+def test_another_dialect_in_a_file_of_format_strings_gets_no_numbers(source, said):
+    found = draft(source, said, NUMBERED)
+    assert (found.text, found.flags) == (said, ())
+
+
 def test_a_persons_numbers_stand_unless_the_dialect_has_none():
     pair = "Cannot find %s in %s.", "%2$s에서 %1$s을(를) 못 찾음."
     assert draft(pair[0], "", memory=[pair]).text == pair[1]

@@ -24,6 +24,7 @@ from omgim.text.code_samples import is_code
 from omgim.text.format_strings import (
     BRACE_FIELD,
     DIRECTIVE,
+    can_be_printf,
     directives_agree,
     with_doubled_percent_signs,
     with_outer_newlines,
@@ -41,6 +42,8 @@ _SHORTCUT = re.compile(r"\t(?:(?:Ctrl|Alt|Shift|Cmd)[-+]\S+|F\d\d?|Del|Ins|Esc|E
 
 
 async def draft_message(source: str, earlier: Earlier, syntax: Syntax, drafter: Drafter) -> Draft:
+    if syntax.printf == "numbered" and not can_be_printf(source):  # a file's messages need not all be format strings
+        syntax = syntax._replace(printf="")
     is_documentation = syntax.kind == "documentation"
     translate = _translate_documentation if is_documentation else partial(_translate_forms, syntax=syntax)
     draft = replace(await draft_with_arguments(earlier, source, translate, syntax, drafter), source=source)

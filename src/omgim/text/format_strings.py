@@ -10,7 +10,13 @@ from omgim.text.directives import PRINTF
 DIRECTIVE = regex.compile(rf"%%|%\{{\w+\}}|{PRINTF}")
 BRACE_FIELD = regex.compile(r"\{\{|\}\}|\{[^{}]*\}|[{}]")  # of Python's `str.format`
 _NAMED = regex.compile(r"[($\[{]|<(?!PRI)")  # or numbered
+_OF_DATE = regex.compile(r"%[-#0]?[YyBHIMj]")
 _WITHOUT_ARGUMENT = ("%%", "%n", "%m")  # Java's line break, and glibc's error message
+
+
+def can_be_printf(text: str) -> bool:
+    """False for a date such as `%B %d, %Y`, and for Symfony's `%count%`."""
+    return "%" not in DIRECTIVE.sub("", text) and not any(map(_OF_DATE.fullmatch, DIRECTIVE.findall(text)))
 
 
 def directives_agree(text: str, source: str) -> bool:
