@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from omgim.cli import translate as command
+from omgim.cli import drafting as command
 from omgim.cli.main import main
 from omgim.project import translate as jobs
 from omgim.translation.pipeline import Translation
@@ -37,7 +37,7 @@ class FakeTranslator:
 @pytest.fixture
 def model(monkeypatch, tmp_path):
     translator = FakeTranslator()
-    monkeypatch.setattr(command, "open_translator", lambda arguments: translator)
+    monkeypatch.setattr(command, "open_translator", lambda arguments, glossary: translator)
     monkeypatch.setattr("omgim.models.locating.locate", lambda name, revision: name)
     monkeypatch.chdir(tmp_path)
     return translator

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from omgim.cli import translate as command
+from omgim.cli import drafting as command
 from omgim.cli.main import main
 from omgim.corpus.reading import iter_pairs
 from omgim.formats.options import ReadOptions
@@ -63,8 +63,11 @@ class Project:
         return [pair[:2] for pair in iter_pairs(spec, ReadOptions(self.source_lang, self.target_lang))]
 
     def run(self, source, output, *flags):
+        return self.omgim("translate", "--input", source, "--output", output, *flags)
+
+    def omgim(self, *arguments):
         self.asked = []
-        status = main(["translate", "--input", source, "--output", output, *flags])
+        status = main(arguments)
         out, err = self._capture.readouterr()
         return SimpleNamespace(status=status, out=out.decode(), err=err.decode())
 
@@ -88,7 +91,7 @@ class Project:
 @pytest.fixture
 def project(tmp_path, monkeypatch, capsysbinary):
     project = Project(capsysbinary)
-    monkeypatch.setattr(command, "open_translator", lambda arguments: project)
+    monkeypatch.setattr(command, "open_translator", lambda arguments, glossary: project)
     monkeypatch.setattr("omgim.models.locating.locate", lambda name, revision: name)
     monkeypatch.chdir(tmp_path)
     return project

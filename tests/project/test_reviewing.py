@@ -216,7 +216,7 @@ FILES = "{n, plural, one {# file} other {# files}} in {folder}"
         ("%1$s has %2$d", "%1$s에", r"lacks %2\$d"),
         ("%d left", "%d% 남음", "lone %"),
         ("100% done", "100% 완료", None),
-        ("{} of {}", "{}", "1 times"),
+        ("{} of {}", "{}", r"lacks \{\}"),
         (FILES, "{folder}의 파일 {n}개", None),
         (FILES, "{folder}: {n, plural, other {파일 #개}}", None),
         (FILES, "{folder}: {n, plural, other {파일}}", "lacks {n}"),

@@ -9,10 +9,10 @@ from omgim.settings.languages import one_language
 def add_read_flags(parser: argparse.ArgumentParser) -> None:
     flags = parser.add_argument_group("reading a corpus")
     flags.add_argument(
-        "--source_lang", type=_language, metavar="LANG", help="the language to translate from, such as en"
+        "--source_lang", type=language, metavar="LANG", help="the language to translate from, such as en"
     )
     flags.add_argument(
-        "--target_lang", type=_language, metavar="LANG", help="the language to translate into, such as ko"
+        "--target_lang", type=language, metavar="LANG", help="the language to translate into, such as ko"
     )
     flags.add_argument("--source_column", metavar="COLUMN", help="the source's column: a name, or a number from 1")
     flags.add_argument("--target_column", metavar="COLUMN", help="the target's column: a name, or a number from 1")
@@ -23,7 +23,7 @@ def add_read_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--header", choices=HEADER_CHOICES, help="whether a table's first row names its columns")
 
 
-def _language(text: str) -> str:
+def language(text: str) -> str:
     try:
         return one_language(text)
     except ValueError as error:

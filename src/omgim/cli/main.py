@@ -18,7 +18,10 @@ from omgim.cli.streams import drop_unwritten_output, is_broken_pipe, stand_in_fo
 from omgim.errors import PATH_MISTAKES, OmgimError, did_you_mean
 
 COMMANDS = {
+    "init": "find a project's files and languages, and write omgim.yaml for train, update, check and serve",
     "train": "train or adapt a translation model",
+    "update": "draft what is missing or stale in a project's translations",
+    "check": "list what is missing, stale or broken in a project's translations",
     "translate": "translate sentences, standard input, files or folders",
     "serve": "serve models to translation tools, and review their drafts in a browser",
     "data": "show how a corpus is read and cleaned",

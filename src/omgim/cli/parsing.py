@@ -28,6 +28,15 @@ class Parser(argparse.ArgumentParser):
         return parsed, unknown
 
 
+class Once(argparse.Action):
+    """For a flag that people repeat in the hope that each one counts."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, value: Any, flag: str | None = None) -> None:
+        if getattr(namespace, self.dest) is not None:
+            raise InputError(f"{flag} is given twice. For several files or languages, see `omgim init --help`.")
+        setattr(namespace, self.dest, value)
+
+
 def _with_underscores(arguments: Sequence[str]) -> list[str]:
     spelled: list[str] = []
     for index, argument in enumerate(arguments):

@@ -5,12 +5,14 @@ import gc
 import os
 import shlex
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 from omgim.cli.push import print_uploaded
 from omgim.settings.config import SETTINGS
 from omgim.settings.recipes import KEYS, load_config
 from omgim.storage.run_info import Scores
+from omgim.units.store import PROJECT_FILE
 
 if TYPE_CHECKING:
     from omgim.training.folder.results import Outcome
@@ -61,7 +63,7 @@ def _flag_form(annotation: Any) -> dict[str, Any]:
 def run(arguments: argparse.Namespace) -> None:
     flags = dict(vars(arguments))
     unknown = dict.fromkeys(flag.removeprefix("--") for flag in flags.pop("unknown_flags"))
-    config = load_config(flags.pop("config"), **flags, **unknown)
+    config = load_config(flags.pop("config"), _project_settings, **flags, **unknown)
 
     from omgim.training.deadline import refuse_before_starting
     from omgim.training.process import command_start_time, tune_process
@@ -84,9 +86,17 @@ def run(arguments: argparse.Namespace) -> None:
 
     if outcome := train(config, command_start_time()):
         print_outcome(outcome)
+        if PROJECT_FILE in (Path(corpus).name for corpus in config.train):
+            print(f"To draft what the project lacks, with the model that {PROJECT_FILE} names: omgim update")
         if config.push_to_hub:
             sys.stdout.flush()  # the scores should not wait for a slow upload
             print_uploaded(push_after_training(config, outcome.folder))
+
+
+def _project_settings(given: dict[str, Any]) -> dict[str, Any]:
+    from omgim.project.learning import project_settings
+
+    return project_settings(given)
 
 
 def print_outcome(outcome: "Outcome") -> None:

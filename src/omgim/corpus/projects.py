@@ -1,7 +1,7 @@
 """Reading a file together with its counterpart."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +13,13 @@ from omgim.formats.options import ReadOptions
 from omgim.formats.registry import Format
 from omgim.formats.tables.table import SAMPLE_ROWS
 from omgim.formats.unit import NoMessagesError
+from omgim.text.language_tags import serves
 from omgim.text.languages import english_name
 from omgim.units import record_version_1
+from omgim.units.folders import documents_in, named_for_target
 from omgim.units.opening import Opener
 from omgim.units.pairs import approved_pairs, sentence_pairs
+from omgim.units.project_file import ProjectFile, is_inside
 from omgim.units.store import records_of
 
 Row = tuple[str, str, int]
@@ -38,6 +41,22 @@ def read_counterparts(files: Counterparts, opener: Opener, options: ReadOptions,
             rows += [(*pair, line) for pair in pairs if all(pair)]
     check_direction(rows, files, options.languages)
     return rows
+
+
+def counterparts_of(project: ProjectFile, languages: tuple[str, str]) -> Iterator[Counterparts]:
+    """The files that have a translation, but for those that the project ignores."""
+    if not serves(languages[0], project.source_lang):
+        raise InputError(
+            f"{project.path}: its sources are not in {languages[0]}. Give --source_lang {project.source_lang}."
+        )
+    lang, root = project.closest_lang(languages[1]) or languages[1], project.path.parent
+    for entry, (source, output) in ((entry, paths) for entry in project.entries if (paths := entry.paths(lang))):
+        for path in documents_in(source, output) if source.is_dir() else [source]:
+            target = named_for_target(output / path.relative_to(source), languages) if source.is_dir() else output
+            target = target.with_suffix(".po") if target.suffix == ".pot" else target
+            is_own = is_inside(path, root) and is_inside(target, root)
+            if target.is_file() and is_own and not project.skips(entry, path, target):
+                yield Counterparts(path, target)
 
 
 def read_catalog(

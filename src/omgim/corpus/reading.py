@@ -11,7 +11,7 @@ from omgim.corpus.aligned import AlignedFiles, read_aligned
 from omgim.corpus.columns import NoPairsError
 from omgim.corpus.counterparts import Counterparts
 from omgim.corpus.pairing import with_counterparts
-from omgim.corpus.projects import read_catalog, read_counterparts
+from omgim.corpus.projects import counterparts_of, read_catalog, read_counterparts
 from omgim.corpus.provenance import RECORD_SUFFIX
 from omgim.corpus.report import FileReport, Report
 from omgim.corpus.sources import Source, find_sources
@@ -20,11 +20,12 @@ from omgim.errors import InputError
 from omgim.formats.limits import MAX_TEXT_CHARACTERS
 from omgim.formats.options import ReadOptions
 from omgim.formats.packing import open_bytes, plain_name
-from omgim.formats.registry import CORPUS_FORMATS, COUNTERPART_FORMATS, Format, corpus_format
+from omgim.formats.registry import CORPUS_FORMATS, DOCUMENT_FORMATS, Format, corpus_format
 from omgim.formats.tables.table import Table
 from omgim.formats.unit import NoMessagesError
 from omgim.text.normalize import normalize
 from omgim.units.opening import Opener
+from omgim.units.project_file import ProjectFile
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +81,11 @@ class _Reader:
             if isinstance(source, Path) and (reason := _accompanies(source, files)):
                 self.report.skipped_files[str(source)] = reason
             elif isinstance(source, Counterparts):
-                yield from self._read_counterparts(source)
+                yield from self._read_counterparts(source, self._opener)
+            elif isinstance(source, ProjectFile):
+                opener = Opener(Path(), self.options, source.ignore.has_key)
+                for pair in counterparts_of(source, self.options.languages):
+                    yield from self._read_counterparts(pair, opener)
             elif isinstance(source, AlignedFiles):
                 yield from self._read_aligned(source)
             elif isinstance(source, Path):
@@ -106,10 +111,10 @@ class _Reader:
         layout = f"{options.source_lang} from {files.source.name}, {options.target_lang} from {files.target.name}"
         yield from self._pairs(str(files.stem), f"line-aligned; {layout}", rows)
 
-    def _read_counterparts(self, files: Counterparts) -> Iterator[Pair]:
-        format = COUNTERPART_FORMATS[files.target.suffix.lower()]
+    def _read_counterparts(self, files: Counterparts, opener: Opener) -> Iterator[Pair]:
+        format = DOCUMENT_FORMATS[files.target.suffix.lower()]
         try:
-            rows = read_counterparts(files, self._opener, self.options, self.skipped)
+            rows = read_counterparts(files, opener, self.options, self.skipped)
         except NoMessagesError as error:
             self.report.skipped_files[str(files.target)] = str(error)
             return

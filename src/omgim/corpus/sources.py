@@ -16,12 +16,14 @@ from omgim.formats.options import ReadOptions
 from omgim.formats.packing import plain_name
 from omgim.formats.registry import CORPUS_FORMATS, corpus_format
 from omgim.text.normalize import normalize
+from omgim.units.project_file import ProjectFile, read_project_file
+from omgim.units.store import PROJECT_FILE
 
 log = logging.getLogger(__name__)
 
 HELD_OUT_NAME = re.compile(r"(?:test|valid|validation|dev)[\d._-]*(?:\..*)?", re.IGNORECASE)
 
-Source = Path | Counterparts | AlignedFiles | SavedDataset | HubDataset
+Source = Path | Counterparts | AlignedFiles | SavedDataset | HubDataset | ProjectFile
 
 
 def path_of(spec: str) -> Path:
@@ -32,6 +34,8 @@ def find_sources(spec: str, options: ReadOptions, report: Report) -> list[Source
     if not spec.strip():
         raise InputError("the name of a corpus is empty. Give a file, a folder or a dataset.")
     path = path_of(spec)
+    if path.name == PROJECT_FILE and path.is_file():
+        return [read_project_file(path)]
     if path.is_dir():
         return [SavedDataset(path)] if is_saved_dataset(path) else _in_folder(path, options, report)
     if path.exists() and not path.is_file():

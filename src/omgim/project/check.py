@@ -1,22 +1,25 @@
 """What is wrong with a translated file, or waits for someone. It needs no model."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from omgim.drafting.accelerators import markers_in
 from omgim.drafting.messages import has_words
-from omgim.errors import InputError
 from omgim.formats.catalogs.notes import remarks
 from omgim.formats.unit import UNCONFIRMED, Unit
-from omgim.project.corrections import check_correction
+from omgim.project.corrections import problem_of
 from omgim.project.files import Files
+from omgim.project.languages import Language
+from omgim.project.terms import unfollowed_terms
+from omgim.text.glossary import Glossary
 from omgim.units.opening import TranslatedFile
+from omgim.units.project_file import FAILING, Status, statuses
 
-Status = Literal["missing", "stale", "broken", "flagged", "draft", "obsolete"]
-FAILING: tuple[Status, ...] = ("missing", "stale", "broken", "flagged")
-_SYNTAX_SIGNS = frozenset("%{}<[$:@")
+__all__ = ["FAILING", "Checked", "Finding", "Status", "check", "check_language", "findings", "statuses"]
 
 
 class Finding(NamedTuple):
@@ -37,59 +40,82 @@ class Finding(NamedTuple):
         return self.unit.line if self.is_in_source else self.unit.target_line or 1
 
 
-def check(files: Files) -> Iterator[Finding]:
-    opened, language = files.open(), files.options.target_lang
+@dataclass(frozen=True)
+class Checked:
+    lang: str
+    findings: Sequence[Finding]
+    texts: int  # that need a translation
+    done: int  # of those, the ones that people have translated, and that are neither stale nor broken
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    @cached_property
+    def counts(self) -> Counter[Status]:
+        return Counter(finding.status for finding in self.findings)
+
+    def fails(self, failing: Container[Status]) -> bool:
+        return any(status in failing for status in self.counts)
+
+
+def check(files: Files, patterns: Sequence[str] = (), glossary: Glossary | None = None) -> Checked:
+    opened, lang, found, texts, done = files.open(), files.options.target_lang, [], 0, 0
     for file in opened:
-        yield from findings(file)
+        found += (own := list(findings(file, patterns, glossary)))
+        undone = {one.unit.id for one in own if one.status != "inconsistent" and one.unit.state != "obsolete"}
+        approved = (u for u in file.units if u.state == "approved" and u.sources and u.syntax.kind != "code")
+        count = sum(unit.id not in undone for unit in approved)
+        texts, done = texts + count + len(undone), done + count
     for stored in files.orphans(opened):
         if stored.translation.exists():
             path = files.output / stored.translation.relative_to(files.output.resolve())
             message = f"Its source, {stored.source.name}, is gone. Remove the file."
-            yield Finding("obsolete", message, path, stored.source, language, Unit((), name=path.name))
+            found.append(Finding("obsolete", message, path, stored.source, lang, Unit((), name=path.name)))
+    return Checked(lang, found, texts, done)
 
 
-def findings(file: TranslatedFile, patterns: Sequence[str] = ()) -> Iterator[Finding]:
+def check_language(language: Language, patterns: Sequence[str], glossary: Glossary) -> Checked:
+    parts = [check(files, patterns, glossary) for files in language.files]
+    found = [finding for part in parts for finding in part]
+    return Checked(language.tag, found, sum(part.texts for part in parts), sum(part.done for part in parts))
+
+
+def findings(file: TranslatedFile, patterns: Sequence[str] = (), glossary: Glossary | None = None) -> Iterator[Finding]:
     @cache
     def markers() -> str:
         return markers_in(text for unit in file.units for text in unit.sources)
 
-    format = file.source.format
+    format, lang, source_path = file.source.format, file.languages[1], file.source_path
     for unit in file.units:
         is_shown = format.is_page or unit.syntax.group is not None  # by its place, so none may be missing or left over
-        found: tuple[Status, str] | None = None
+        found: Sequence[tuple[Status, str]] = ()
         if unit.state == "missing":
             is_text = unit.syntax.kind != "code" and any(has_words(text, markers()) for text in unit.sources)
-            found = ("missing", "It has no translation.") if is_shown or is_text else None
+            found = [("missing", "It has no translation.")] if is_shown or is_text else ()
         elif unit.state == "stale":
-            found = "stale", "Its source has changed since it was translated."
+            found = [("stale", "Its source has changed since it was translated.")]
         elif unit.state == "obsolete":
             has_left = is_shown and unit.previous and unit.previous.sources
-            found = "stale" if has_left else "obsolete", "The source no longer has it."
+            found = [("stale" if has_left else "obsolete", "The source no longer has it.")]
         elif unit.state != "ignored":
-            found = _finding_in_text(unit, format.hides_drafts, patterns)
-        if found:
-            yield Finding(*found, file.path, file.source_path, file.languages[1], unit)
+            found = _in_text(unit, lang, format.hides_drafts, patterns, glossary)
+        for status, message in found:
+            yield Finding(status, message, file.path, source_path, lang, unit)
 
 
-def _finding_in_text(unit: Unit, hides_drafts: bool, patterns: Sequence[str]) -> tuple[Status, str] | None:
+def _in_text(
+    unit: Unit, lang: str, hides_drafts: bool, patterns: Sequence[str], glossary: Glossary | None
+) -> list[tuple[Status, str]]:
+    found: list[tuple[Status, str]] = []
     is_live = unit.state == "approved" or not hides_drafts
-    if is_live and unit.syntax.kind in ("message", "xliff") and (problem := _problem(unit, patterns)):
-        return "broken", problem
-    if unit.state != "draft":
-        return None
-    if UNCONFIRMED in unit.flags:
-        return "flagged", "It may not match its source. Review it, and then approve or edit it."
-    remark = "; ".join(["Nobody has reviewed this draft", *remarks(unit.quality, unit.flags)])
-    return "flagged" if unit.flags and is_live else "draft", f"{remark}."
-
-
-def _problem(unit: Unit, patterns: Sequence[str]) -> str:
-    for source, text in zip(unit.sources, unit.targets, strict=False):
-        if text.strip() and text != source and (patterns or not _SYNTAX_SIGNS.isdisjoint(source + text)):
-            try:
-                check_correction(
-                    text, source, "", patterns, bool(unit.syntax.printf), "".join(unit.syntax.plural_forms[-1:])
-                )
-            except InputError as error:
-                return str(error)
-    return ""
+    is_paired = not unit.syntax.passages or UNCONFIRMED not in unit.flags  # or else the block may be another's
+    if is_live and is_paired and (problem := problem_of(unit, lang, patterns)):
+        found.append(("broken", problem))
+    elif UNCONFIRMED in unit.flags:
+        found.append(("flagged", "It may not match its source. Review it, and then approve or edit it."))
+    elif unit.state == "draft":
+        remark = "; ".join(["Nobody has reviewed this draft", *remarks(unit.quality, unit.flags)])
+        found.append(("flagged" if unit.flags and is_live else "draft", f"{remark}."))
+    if glossary and (terms := unfollowed_terms(unit, glossary)):
+        found.append(("inconsistent", f"The glossary has {', '.join(f'{b} for {a}' for a, b in terms)}."))
+    return found

@@ -13,8 +13,9 @@ from omgim.errors import InputError
 from omgim.formats.document import document_format
 from omgim.formats.options import ReadOptions
 from omgim.formats.unit import NoMessagesError
-from omgim.project.naming import check_catalog_language, check_output_language, with_target_name
+from omgim.project.naming import check_catalog_language, check_output_language
 from omgim.project.planning import Job, plan_updates
+from omgim.units.folders import named_for_target
 from omgim.units.opening import Ignores, Opener, TranslatedFile
 from omgim.units.pairs import Pair, approved_pairs, remembered_pairs, with_branches
 from omgim.units.project_file import is_inside
@@ -31,7 +32,7 @@ class Files:
     output: Path
     options: ReadOptions
     ignores: Ignores = lambda path, unit: False
-    skips: Callable[[Path], bool] = lambda path: False  # a source or a translation that is not even opened
+    skips: Callable[[Path, Path], bool] = lambda source, translation: False  # these are not even opened
     root: Path | None = None  # of a project file, which must not lead a job out of its folder
 
     def open(self) -> list[TranslatedFile]:
@@ -39,7 +40,7 @@ class Files:
         jobs, opener, files, reasons = plan_updates(self.source, self.output), self._opener(), [], []
         if self.source.is_dir():
             check_output_language(self.source, self.output, self.options.languages)
-        for job in (job for job in jobs if not self.skips(job.source) and not self.skips(job.output or job.source)):
+        for job in (job for job in jobs if not self.skips(job.source, job.output or job.source)):
             try:
                 files.append(self._open(job, opener))
             except NoMessagesError as error:
@@ -65,7 +66,7 @@ class Files:
         elif not self.source.is_dir():
             check_output_language(job.source, job.output, languages)
         else:
-            job = with_target_name(job, languages)
+            job = Job(job.source, named_for_target(job.output, languages))
         assert job.output
         if document_format(job.output).module != format.module or job.output.exists() != job.output.is_file():
             raise InputError(f"{job.output}: not a {format.name} file, as {job.source} is. Check --output.")
@@ -90,7 +91,7 @@ class Files:
         stores = {file.store for file in files} if self.source.is_dir() else ()
         found = (stored for store in stores for stored in store.orphans if not stored.source.exists())
         own = (stored for stored in found if stored.translation.is_relative_to(self.output.resolve()))
-        return [stored for stored in own if not self.skips(stored.source) and not self.skips(stored.translation)]
+        return [stored for stored in own if not self.skips(stored.source, stored.translation)]
 
 
 @cache

@@ -1,9 +1,11 @@
 """What a project's `omgim.yaml` says about each of its languages."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from omgim.errors import InputError, did_you_mean
 from omgim.formats.options import ReadOptions
@@ -15,6 +17,8 @@ from omgim.text.language_tags import closeness, serves
 from omgim.units.lang_paths import LANG, LangPath
 from omgim.units.project_file import ProjectFile, find_project_file, read_project_file
 from omgim.units.store import PROJECT_FILE
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,12 @@ def languages_of(project: ProjectFile, asked: Sequence[str] = (), may_be_new: bo
 
 
 def _language(project: ProjectFile, tag: str, spelling: str) -> Language:
-    root, options, ignore = project.path.parent, ReadOptions(project.source_lang, tag), project.ignore
-    paths = filter(None, (entry.paths(tag) for entry in project.entries))
-    files = [Files(source, target, options, ignore.has_key, ignore.has_file, root) for source, target in paths]
+    root, options = project.path.parent, ReadOptions(project.source_lang, tag)
+    files = [
+        Files(*paths, options, project.ignore.has_key, partial(project.skips, entry), root)
+        for entry in project.entries
+        if (paths := entry.paths(tag))
+    ]
     folder = _path(root, project.model, spelling)
     background, glossary = (
         [str(path) for one in patterns if (path := _path(root, one, tag)).exists() or LANG not in one]
@@ -77,3 +84,14 @@ def _model(project: ProjectFile, folder: Path, tag: str) -> str | None:
     if RunInfo.load(folder):
         return str(folder) if serves(stated_languages(folder)[1] or "", tag) else None
     return None if other_language(folder, project.source_lang, tag) else str(folder)
+
+
+def for_each(languages: Sequence[Language], job: Callable[[Language], T], errors: list[InputError]) -> list[T]:
+    """A bad file of one language does not stop the others. Its error is added to `errors`, once."""
+    results = []
+    for language in languages:
+        try:
+            results.append(job(language))
+        except InputError as error:
+            errors += [] if str(error) in map(str, errors) else [error]
+    return results

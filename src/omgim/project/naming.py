@@ -1,26 +1,12 @@
 """Keeping a language's drafts out of a file that is named for another language, or for another variant of it."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from omgim.errors import InputError
 from omgim.formats.unit import NoMessagesError
-from omgim.project.planning import Job
 from omgim.text.language_tags import closeness, serves
 from omgim.text.languages import english_name, primary_language
 from omgim.text.locale_names import locale_in_folder, locale_in_name, locale_in_path
-
-
-def with_target_name(job: Job, languages: tuple[str, str]) -> Job:
-    """In a folder, the translation of `en/devise.en.yml` is `ko/devise.ko.yml`."""
-    assert job.output
-    named = locale_in_name(job.output.stem)
-    if not named or not serves(named.locale, languages[0]) or job.output.exists():
-        return job
-    head, suffix = job.output.stem.removesuffix(named.locale), job.output.suffix
-    beside = sorted(path for path in job.output.parent.glob(f"*{suffix}") if path.name.startswith(head))
-    fits = {path: fit for path in beside if (fit := closeness(path.stem.removeprefix(head), languages[1]))}
-    return replace(job, output=max(fits, key=fits.__getitem__, default=job.output.with_stem(head + languages[1])))
 
 
 def check_output_language(source: Path, output: Path, languages: tuple[str, str], is_strict: bool = True) -> None:

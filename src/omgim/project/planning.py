@@ -1,6 +1,5 @@
 """Which file is the translation of which."""
 
-import logging
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,8 +9,7 @@ from omgim.formats.document import document_format
 from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.storage.files import check_output
 from omgim.storage.ownership import Permit
-
-log = logging.getLogger(__name__)
+from omgim.units.folders import documents_in
 
 
 @dataclass(frozen=True)
@@ -41,16 +39,8 @@ def plan_jobs(source: Path, output: Path | None) -> tuple[list[Job], list[InputE
 def _folder_jobs(source: Path, output: Path | None) -> tuple[list[Job], list[InputError]]:
     if output is None:
         raise InputError(f"{source} is a folder. Name a folder for the translations with --output.")
-    jobs = []
     errors: list[OSError] = []
-    for folder, subfolders, names in os.walk(source, onerror=errors.append):
-        # The output may lie inside the input, and an earlier run's translations are not to be translated again.
-        subfolders[:] = sorted(s for s in subfolders if s[0] != "." and Path(folder, s).resolve() != output.resolve())
-        for link in filter(os.path.islink, (Path(folder, name) for name in subfolders)):
-            log.warning(f"passed over {link}, which is a link to a folder. To translate that, give it as --input.")
-        for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
-            if path.suffix.lower() in DOCUMENT_FORMATS and (not os.access(path, os.F_OK) or path.is_file()):
-                jobs.append(Job(path, output / path.relative_to(source)))
+    jobs = [Job(path, output / path.relative_to(source)) for path in documents_in(source, output, errors.append)]
     unreadable = [explained(error, source) for error in errors]
     if unreadable and not jobs:
         raise unreadable[0]

@@ -42,7 +42,7 @@ class TrainConfig(BaseModel):
         extra="forbid", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True, allow_inf_nan=False
     )
 
-    train: Names = _setting([], "corpora to train on (default: the starter corpus)")
+    train: Names = _setting([], "corpora to train on (default: the files of omgim.yaml, or else the starter corpus)")
     background: Names = _setting([], "general corpora to learn from first; `omgim gather` makes one")
     valid: str | None = _setting(None, "corpus to validate on (default: held out from training)")
     test: str | None = _setting(None, "corpus to score once, at the end")

@@ -1,5 +1,6 @@
 """From a YAML recipe, and the flags that override it, to settings. All mistakes are named in one message."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,10 @@ from omgim.storage.files import shipped
 KEYS = (*SETTINGS, *TRAINER_FIELDS, *SCRIPT_FLAGS)
 
 
-def load_config(recipe: str | None = None, **flags: Any) -> TrainConfig:
-    """The defaults, overridden by the recipe, overridden by the flags."""
+def load_config(
+    recipe: str | None = None, fill: Callable[[dict[str, Any]], dict[str, Any]] = dict, /, **flags: Any
+) -> TrainConfig:
+    """The defaults, overridden by the recipe, overridden by the flags. `fill` may supply what those leave open."""
     from_file = _read_recipe(recipe) if recipe else {}
     if flags.keys() & LENGTH_KEYS:  # a flag replaces the recipe's length
         from_file = {key: value for key, value in from_file.items() if key not in LENGTH_KEYS}
@@ -28,7 +31,7 @@ def load_config(recipe: str | None = None, **flags: Any) -> TrainConfig:
 
     renamed, problems = as_settings(given, place)
     settings: dict[str, Any] = {"trainer_fields": {}}
-    for key, value in renamed.items():
+    for key, value in (fill(renamed) | renamed).items():
         if key in SETTINGS:
             settings[key] = value
         elif key in TRAINER_FIELDS:

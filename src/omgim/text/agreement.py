@@ -14,6 +14,8 @@ _CODE = regex.compile(r"`([^`]+)`")
 _NUMBER = regex.compile(r"\d{1,3}(?:[,.\s'’]\d{3})+(?!\d)|\d+")
 _NUMBERING = regex.compile(r"^%\d+\$")
 _DATE_FIELD = regex.compile(r"%-?[YyBbHIMjA]\b")  # each language picks its own
+_NUMBER_WORD = regex.compile(r"(?i)\b(?:half|quarter|dozen|\w+teen|twenty|thirty|hundred|thousand|million)\b")
+_NAME = regex.compile(r"([A-Z]{2,})[A-Z\d_-]*")
 _HIGHEST_SPELLED = 12  # a language may write a number up to here as a word, or a month's name as a number
 
 
@@ -24,16 +26,29 @@ def agrees(sources: Sequence[str], targets: Sequence[str]) -> bool:
         return True
     if not _SYNTAX.search(source + target) and _NUMBER.findall(source) == _NUMBER.findall(target):
         return True
-    if all(
-        any(code not in other for code in _CODE.findall(one)) for one, other in ((source, target), (target, source))
-    ):
-        return False  # other code has taken the place of some; a translator may only spell it out, or mark more
+    if _has_other_code(source, target):
+        return False
     is_loose = _DATE_FIELD.search(source) or ", plural," in source or ", select" in source
     if not is_loose and _fields(source) != _fields(target):
         return False
     wanted, shown = _numbers(source), _numbers(target)
     lost, added = wanted - shown, shown - wanted
-    return not (lost and added) and max(lost, default=0) <= 2 and max(added, default=0) <= _HIGHEST_SPELLED
+    if _is_another_name(source, target) or (not lost and _NUMBER_WORD.search(source)):
+        return True
+    return not (lost and added) and max(lost | added, default=0) <= _HIGHEST_SPELLED
+
+
+def _has_other_code(source: str, target: str) -> bool:
+    """Whether some has taken the place of the source's. A translator may spell it out, translate it, or mark more."""
+    source, target = source.casefold(), target.casefold()
+    is_lost = any(code not in target for code in _CODE.findall(source))
+    return is_lost and any(code not in source for code in _CODE.findall(target) if code.isascii())
+
+
+def _is_another_name(source: str, target: str) -> bool:
+    """As CP949 is for ISO-8859-1."""
+    names = [_NAME.fullmatch(text) for text in (source, target)]
+    return names[0] is not None and names[1] is not None and names[0][1] != names[1][1]
 
 
 def _fields(text: str) -> set[str]:

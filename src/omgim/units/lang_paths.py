@@ -17,7 +17,7 @@ _GETTEXT_MODIFIERS = {"Latn": "latin", "Cyrl": "cyrillic"}
 class LangPath:
     def __init__(self, root: Path, pattern: str, listed: Collection[str] = ()) -> None:
         """`listed` are languages that count even if CLDR has no locale for them."""
-        self.root, self.pattern = root, pattern
+        self.root, self.pattern, self.listed = root, pattern, listed
         self.spellings = sorted(found for found in self._fillings() if found in listed or self._is_locale(found))
 
     def _fillings(self) -> set[str]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -44,14 +45,30 @@ class Entry:
         target = self.target.of(lang)
         return (self.source or target, target) if self.source or target.exists() else None
 
+    def is_translation(self, path: Path) -> bool:
+        is_nested = self.source in path.parents and path.is_dir()
+        return (
+            path.exists() and path != self.source and (not is_nested or path in self.nested or not any(path.iterdir()))
+        )
 
-@dataclass(frozen=True)
+    @cached_property
+    def nested(self) -> list[Path]:
+        """The languages' folders that lie within the source's, as docs/ko does in docs. docs/io mirrors nothing."""
+        found = []
+        for spelling in self.target.spellings:
+            if self.source and self.source in (folder := self.target.spelled(spelling)).parents:
+                mirrors = [(self.source / path.relative_to(folder)).exists() for path in folder.rglob("*")]
+                found += [folder] if spelling in self.target.listed or 2 * sum(mirrors) > len(mirrors) else []
+        return found
+
+
+@dataclass(frozen=True, eq=False)
 class ProjectFile:
     """Its paths lead from the working directory."""
 
     path: Path
     source_lang: str
-    target_langs: Sequence[str]
+    target_langs: list[str]
     lists_langs: bool  # or else they are those that have files
     entries: Sequence[Entry]
     ignore: Ignore
@@ -59,6 +76,10 @@ class ProjectFile:
     background: Sequence[str]
     glossary: Sequence[str]
     fail_on: Sequence[Status]
+
+    def skips(self, entry: Entry, source: Path, translation: Path) -> bool:
+        is_translation = any(map(source.is_relative_to, entry.nested))
+        return is_translation or self.ignore.has_file(source) or self.ignore.has_file(translation)
 
     def closest_lang(self, lang: str) -> str | None:
         """The project's name for a language: ko-KR for ko."""
@@ -95,7 +116,13 @@ def statuses(names: Iterable[str]) -> list[Status]:
 
 
 def read_project_file(path: Path) -> ProjectFile:
-    return _Reader(path).read()
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path}: larger than 1 MB. Name folders in it, instead of each file.")
+    return parse_project_file(path, path.read_bytes())
+
+
+def parse_project_file(path: Path, content: bytes) -> ProjectFile:
+    return _Reader(path).read(content)
 
 
 class _Reader:
@@ -104,8 +131,8 @@ class _Reader:
     def __init__(self, path: Path) -> None:
         self._path, self._root = path, path.parent
 
-    def read(self) -> ProjectFile:
-        given = self._mapping(top := self._parse(), _KEYS)
+    def read(self, content: bytes) -> ProjectFile:
+        given = self._mapping(top := self._parse(content), _KEYS)
         for key, example in (("source_lang", "en"), ("files", f"[{_EXAMPLE}]")):
             if key not in given or not given[key].value:
                 raise self._error(top, f"it lacks {key}. Add a line such as `{key}: {example}`.")
@@ -125,11 +152,9 @@ class _Reader:
             self._statuses(given["fail_on"]) if "fail_on" in given else FAILING,
         )
 
-    def _parse(self) -> yaml.Node:
-        if self._path.stat().st_size > _MAX_BYTES:
-            raise InputError(f"{self._path}: larger than 1 MB. Name folders in it, instead of each file.")
+    def _parse(self, content: bytes) -> yaml.Node:
         try:
-            top = yaml.compose(self._path.read_bytes(), yaml.BaseLoader)
+            top = yaml.compose(content, yaml.BaseLoader)
         except (yaml.YAMLError, RecursionError) as error:
             if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
                 raise InputError(f"{self._path}: not a YAML file in UTF-8. Save it as one.") from None
@@ -276,7 +301,7 @@ def _languages_with_files(entries: Sequence[Entry], source_lang: str) -> list[st
 def _spellings(entry: Entry) -> Iterable[str]:
     target = entry.target
     if LANG in target.pattern:
-        return (one for one in target.spellings if target.spelled(one).exists() and target.spelled(one) != entry.source)
+        return (one for one in target.spellings if entry.is_translation(target.spelled(one)))
     catalog = Document.read(target.spelled(""), ReadOptions("en", "en"))
     strings = catalog.format.parser.parse(catalog.text, catalog.name).root.children["strings"].children.values()
     return sorted({tag for one in strings if (texts := one.children.get("localizations")) for tag in texts.children})

@@ -1,0 +1,54 @@
+"""`omgim check`."""
+
+import argparse
+import logging
+import sys
+
+from omgim.cli.corpus_flags import language
+from omgim.errors import InputError
+from omgim.text.user_patterns import checked
+
+log = logging.getLogger(__name__)
+
+
+def add_fail_on_flag(parser: argparse.ArgumentParser) -> None:
+    text = "some of missing,stale,broken,flagged,draft,obsolete,inconsistent, or none (default: the first four)"
+    parser.add_argument("--fail_on", nargs="+", action="extend", metavar="STATUSES", help=text)
+
+
+def add_language_flag(parser: argparse.ArgumentParser, text: str = "only this language; repeatable") -> None:
+    parser.add_argument(
+        "--target_lang", dest="langs", type=language, nargs="+", action="extend", default=[], metavar="LANG", help=text
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_language_flag(parser)
+    add_fail_on_flag(parser)
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", dest="format", action="store_const", const="json", help="print a line a finding")
+    formats = "github annotates a pull request's lines, and markdown sums it up"
+    output.add_argument("--format", choices=("text", "json", "github", "markdown"), help=formats)
+    kept = "text that must stay; repeatable"
+    parser.add_argument("--protect", metavar="REGEX", type=checked, action="append", default=[], help=kept)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from omgim.project import reports
+    from omgim.project.check import check_language, statuses
+    from omgim.project.glossaries import glossaries_of
+    from omgim.project.languages import for_each, languages_of, open_project
+
+    asked = statuses(arguments.fail_on or ())
+    project = open_project()
+    failing, languages = asked if arguments.fail_on else project.fail_on, languages_of(project, arguments.langs)
+    glossaries, errors = glossaries_of(project, languages), list[InputError]()
+    results = for_each(languages, lambda one: check_language(one, arguments.protect, glossaries[one.tag]), errors)
+    format = arguments.format or "text"
+    sys.stdout.writelines(f"{line}\n" for line in getattr(reports, f"as_{format}")(results, failing))
+    if results and format != "markdown":
+        sys.stdout.flush()
+        print("", *reports.coverage(results, failing), sep="\n", file=sys.stderr if format == "json" else sys.stdout)
+    if errors:
+        raise InputError("\nerror: ".join(map(str, errors)))
+    return int(any(result.fails(failing) for result in results))

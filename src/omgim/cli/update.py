@@ -1,0 +1,72 @@
+"""`omgim update`."""
+
+import argparse
+import logging
+from typing import TYPE_CHECKING
+
+from omgim.cli.check import add_language_flag
+from omgim.cli.corpus_flags import add_read_flags
+from omgim.cli.drafting import add_draft_flags, open_drafter, run_update
+from omgim.cli.model_flags import add_engine_flags, add_search_flags
+from omgim.errors import InputError
+from omgim.text.user_patterns import checked
+
+if TYPE_CHECKING:
+    from omgim.project.languages import Language
+    from omgim.text.glossary import Glossary
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_language_flag(parser)
+    add_draft_flags(parser)
+    kept = "text that must stay; repeatable"
+    parser.add_argument("--protect", metavar="REGEX", type=checked, action="append", default=[], help=kept)
+    add_engine_flags(parser)
+    add_search_flags(parser)
+    add_read_flags(others := argparse.ArgumentParser())
+    parser.set_defaults(**vars(others.parse_args([])), revision=None, n_best=1)  # omgim.yaml describes the files
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from omgim.corpus.report import some_of
+    from omgim.project.glossaries import glossaries_of
+    from omgim.project.languages import for_each, languages_of, open_project
+
+    project = open_project()
+    languages = languages_of(project, arguments.langs, may_be_new=True)
+    glossaries, errors = glossaries_of(project, languages), list[InputError]()
+    for_each(languages, lambda language: _update(arguments, language, glossaries[language.tag]), errors)
+    if without := [language for language in languages if not language.model]:
+        first = without[0]
+        log.info(
+            f"No model for {some_of([language.tag for language in without], most=12)}, so only the record is kept. "
+            f"For drafts, run `omgim train --target_lang {first.tag}`, or check `model` in {project.path}."
+        )
+    if errors:
+        raise InputError("\nerror: ".join(map(str, errors)))
+
+
+def _update(arguments: argparse.Namespace, language: "Language", glossary: "Glossary") -> None:
+    from omgim.project.files import peoples_pairs
+    from omgim.project.update import keep_records
+
+    if not language.model:
+        for files in language.files:
+            keep_records(files)
+        return
+    # The files of one language lend each other their translations, and a bad one is found before the model loads.
+    pairs = [pair for files in language.files for pair in peoples_pairs(files.open())] if language.files[1:] else []
+    source_lang, target_lang = language.options.languages
+    own = {
+        "model": language.model,
+        "glossary": language.glossary,
+        "source_lang": source_lang,
+        "target_lang": target_lang,
+    }
+    arguments = argparse.Namespace(**vars(arguments) | own)
+    drafter = open_drafter(arguments, glossary)
+    drafter = drafter.knowing(pairs) if pairs else drafter
+    for files in language.files:
+        run_update(arguments, files, drafter)
