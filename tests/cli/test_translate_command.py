@@ -20,6 +20,9 @@ class FakeTranslator:
         self.calls = []
         self.says = str.upper
 
+    def set_approved(self, pairs):
+        self.approved = pairs
+
     def translate_detailed(self, texts, *, n_best, **search):
         self.calls.append(texts)
         return [

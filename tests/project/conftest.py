@@ -36,6 +36,9 @@ class Project:
             Translation(t, answer, -0.5, (), quality=self.rates(t)) for t, answer in zip(texts, answers, strict=True)
         ]
 
+    def set_approved(self, pairs):
+        self.approved = pairs
+
     def __setitem__(self, name, content):
         if isinstance(content, dict):
             content = json.dumps(content, ensure_ascii=False, indent=2) + "\n"

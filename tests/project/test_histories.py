@@ -232,7 +232,8 @@ class History:
         return text
 
     def correct(self):
-        if found := list(self.translations().items()):
+        has_strays = any(one.status == "flagged" and not one.unit.sources for one in check(self.files))
+        if (found := list(self.translations().items())) and not has_strays:
             item, old = self.rng.choice(found)
             text, pattern = self.compose(item), r"\s+".join(map(re.escape, old.split()))
             if len(re.findall(pattern, self.target.read_text("utf-8"))) == 1 and (

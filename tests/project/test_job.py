@@ -129,6 +129,14 @@ def test_a_file_of_another_purpose_is_named_and_passed_over(folder):
     assert "ko/_toctree.yml" not in folder.files()
 
 
+def test_the_model_draws_on_peoples_texts_and_on_no_draft(project):
+    project["en.json"], project["ko.json"] = {"a": "Open", "b": "Close"}, {"a": "열기"}
+    project.update(*FILES)
+    project["en.json"], project["1.tsv"] = {"a": "Open", "b": "Close", "c": "Quit"}, "en\tko\nOpen\t펴기\nSave\t저장\n"
+    project.run(*FILES, "--update", "--memory", "1.tsv")
+    assert project.approved == [("Open", "열기"), ("Save", "저장")]
+
+
 def test_several_memories_serve_beside_the_project(project):
     project["en.json"], project["ko.json"] = {"a": "Open", "b": "Open", "c": "Close", "d": "Save"}, {"a": "열기"}
     project["1.tsv"], project["2.tsv"] = "en\tko\nOpen\t펴기\nClose\t닫기\n", "en\tko\nSave\t저장\n"

@@ -17,7 +17,7 @@ from omgim.translation.pipeline import Translation
 class Model:
     """Its translation of a text is that text after 초안, which is "draft". It doubts the word Game."""
 
-    has_estimate, patterns = True, ()
+    has_estimate, patterns, set_approved = True, (), len
 
     def __init__(self, source_lang, target_lang, glossary=None):
         self.source_lang, self.target_lang, self.glossary = source_lang, target_lang, glossary

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from omgim import Translation
-from omgim.cli import translate
+from omgim.cli import drafting
 from omgim.cli.main import main
 from omgim.models import locating
 
@@ -55,7 +55,8 @@ def update(language="ko", jobs=JOBS):
         return [Translation(text, f"초안 {text}", -1, ("missing_words",), **doubts) for text in texts]
 
     model = SimpleNamespace(source_lang="en", target_lang=language, patterns=(), translate_detailed=translate_detailed)
-    translate.open_translator, locating.locate = lambda arguments: model, lambda name, revision: name
+    model.set_approved = len
+    drafting.open_translator, locating.locate = lambda *_: model, lambda name, revision: name
     for source, output in jobs:
         assert main(["translate", "--input", source, "--output", output, "--update"]) == 0
 

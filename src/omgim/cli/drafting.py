@@ -15,7 +15,7 @@ from omgim.cli.parsing import share
 from omgim.drafting.drafter import Drafter, Tally, asking
 from omgim.drafting.drafts import Draft
 from omgim.errors import InputError
-from omgim.memory.exact import load_memory
+from omgim.memory.exact import Memory, load_memory
 from omgim.project.inputs import paths_of, stamps_of
 from omgim.storage.files import json_line
 
@@ -54,7 +54,8 @@ def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = No
     languages = translator.source_lang, translator.target_lang
     memory = load_memory(arguments.memory or (), read_options(arguments, *languages))
     translate = partial(translator.translate_detailed, n_best=arguments.n_best, **search_options(arguments))
-    return Drafter(asking(translate), *languages, memory, arguments.min_quality, translator.patterns)
+    options = arguments.min_quality, translator.patterns, translator.set_approved
+    return Drafter(asking(translate), *languages, Memory(), *options).knowing(memory.pairs())
 
 
 def other_inputs(arguments: argparse.Namespace, model: Path | None = None) -> list[Path]:
@@ -72,7 +73,9 @@ def settings_of(arguments: argparse.Namespace) -> str:
 
     stamps = stamps_of(other_inputs(arguments, Path(locate(arguments.model, arguments.revision))))
     names = ("model", "revision", "source_lang", "target_lang", "glossary", "memory", "protect", "min_quality")
-    return repr(([getattr(arguments, name) for name in names], search_options(arguments), stamps))
+    return repr(
+        ([getattr(arguments, name) for name in names], search_options(arguments), arguments.no_retrieval, stamps)
+    )
 
 
 def run_update(arguments: argparse.Namespace, files: "Files", drafter: Drafter) -> None:
@@ -118,6 +121,7 @@ def json_record(draft: Draft, **place: Any) -> str:
         "missing_words": draft.missing_words,
         "unknown_words": draft.unknown_words,
         "origin": draft.origin,
+        "neighbours": draft.named_neighbours,
     }
     if len(draft.alternatives) > 1:
         record["alternatives"] = [
