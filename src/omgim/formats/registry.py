@@ -27,6 +27,7 @@ class Format:
     declares_encoding: Literal["xml", "gettext"] | None = None
     is_bilingual: bool = False  # the translations go into the source's own file
     is_printf: bool = False  # its messages are format strings, whose directives can be numbered
+    shares_keys: bool = False  # the files of a folder make one table, so no two may have the same key
     is_ascii: bool = False  # other characters are escaped, unless the file shows that they need not be
     hides_drafts: bool = False  # programs show the source until a draft is approved
     signature: bytes = b""  # a pattern for how its files begin, where files of another kind have the same suffix
@@ -92,7 +93,17 @@ FORMATS = (
     Format("WebVTT", (".vtt",), "pages.vtt", None, PAGE),
     Format("JSON messages", (".json", ".arb"), "messages.json_messages", "counterparts", KEYED),
     Format("YAML messages", (".yml", ".yaml"), "messages.rails", "counterparts", KEYED),
-    Format("Android strings", (".xml",), "messages.android", "counterparts", KEYED, None, "xml", is_printf=True),
+    Format(
+        "Android strings",
+        (".xml",),
+        "messages.android",
+        "counterparts",
+        KEYED,
+        None,
+        "xml",
+        is_printf=True,
+        shares_keys=True,
+    ),
     Format("Java properties", (".properties",), "messages.properties", "counterparts", KEYED, is_ascii=True),
     Format(".NET resources", (".resx", ".resw"), "messages.resx", "counterparts", KEYED, None, "xml"),
     Format("Apple strings", (".strings",), "messages.apple_strings", "counterparts", KEYED, is_printf=True),
