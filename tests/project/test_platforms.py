@@ -42,6 +42,7 @@ def test_androids_settings_stay_out_of_a_translation(project):
         STRING.format("theme_key", "theme")
         + STRING.format("press_a_key", "Press a key")
         + array("string-array", "theme_values", "light", "dark")
+        + array("string-array", "sizes", "@string/best", "1080p60", "4K")
         + array("array", "colours", "#ff0000", "16dp", "@color/red")
         + array("array", "themes", "Light", "@string/dark", "true")
         + '    <item type="string" name="c">Close</item>\n'
@@ -159,6 +160,12 @@ def test_gettext_compiles_revived_entries_new_plurals_and_a_french_zero(project)
     assert (revived.msgstr, revived.flags, revived.previous_msgid) == ("Enregistrer", ["fuzzy"], None)
     assert ["%d" in form for form in counted.msgstr_plural.values()] == [True, True]
     read_by("msgfmt", "--check-format", "--use-fuzzy", "fr.po")
+
+
+def test_a_catalog_whose_lines_end_in_carriage_returns_keeps_them_and_its_marks(project):
+    project["ko.po"] = 'msgid "a"\rmsgstr "가"\r\r#: a.c\r#, fuzzy\rmsgid "b"\rmsgstr "나"\r\rmsgid "Open"\rmsgstr ""\r'
+    project.update("ko.po", "ko.po")
+    assert (project.pairs("ko.po"), "\n" in project["ko.po"]) == ([("a", "가")], False)
 
 
 def test_a_set_of_phrases_is_drafted_and_approved_one_by_one(project):

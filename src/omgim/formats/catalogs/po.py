@@ -78,7 +78,13 @@ class Catalog:
         return PluralForms.from_header(self.header.get("plural-forms", "")) or PluralForms.of_language(language)
 
 
+def with_line_feeds(text: str) -> str:
+    """For a file whose lines end in a lone CR. Its positions stay."""
+    return text if "\n" in text else text.replace("\r", "\n")
+
+
 def parse(text: str, name: str) -> Catalog:
+    text = with_line_feeds(text)
     entries: list[Entry] = []
     header: dict[str, str] = {}
     obsolete, header_end, position, line, counted = 0, 0, 0, 1, 0

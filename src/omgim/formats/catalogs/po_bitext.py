@@ -6,7 +6,7 @@ from functools import cached_property
 
 from omgim.errors import InputError
 from omgim.formats.catalogs.notes import review_note, with_remarks
-from omgim.formats.catalogs.po import Catalog, Entry, parse
+from omgim.formats.catalogs.po import Catalog, Entry, parse, with_line_feeds
 from omgim.formats.catalogs.po_revisions import earlier_version, revision_notes
 from omgim.formats.catalogs.po_writer import approved_comments, draft_comments, msgstr_lines
 from omgim.formats.document import Document
@@ -31,8 +31,9 @@ class Bitext:
     def __init__(
         self, source: Document, target: Document | None, languages: tuple[str, str], known: Container[str] = ()
     ) -> None:
-        self._template, self._text, self._language = source.text, (own := target or source).text, languages[1]
-        self._name, self._newline = own.name, line_end(own.text)
+        own, self._language = target or source, languages[1]
+        self._template, self._text = with_line_feeds(source.text), with_line_feeds(own.text)
+        self._name, self._newline, self._has_lone_returns = own.name, line_end(self._text), self._text != own.text
         self._catalog = parse(own.text, own.name)
         if not self._catalog.is_for(self._language):
             raise NoMessagesError(
@@ -126,7 +127,8 @@ class Bitext:
                     comments = "".join(_TRANSLATOR_COMMENT.findall(revived[1]["comments"])) + comments
                 entry = LINE_END.sub(self._newline, self._new_entry(unit, wanted, comments))
                 edits.append(Edit(position, position, gap + entry if position else entry + gap))
-        return apply_edits(self._text, edits)
+        text = apply_edits(self._text, edits)
+        return text.replace("\n", "\r") if self._has_lone_returns else text
 
     def _new_entry(self, unit: Unit, wanted: Entry, comments: str) -> str:
         comments, ids = approved_comments(comments), self._template[wanted.start : wanted.forms_start]

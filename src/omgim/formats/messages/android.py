@@ -29,6 +29,7 @@ _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t", "@":
 _NEEDS_ESCAPE = regex.compile("""[\\\\'"\x00-\x1f\xa0\ufffe\uffff]|^[@? ]| \\Z|(?<= ) """)
 _UNTRANSLATED_FILE = regex.compile(r"(?i)do[-_]?not[-_]?translate|(?:un|no[nt][-_]?)translatable")
 _LITERAL = regex.compile(r"#\p{AHex}+|-?[\d.]+(?:dp|dip|sp|px|pt|%p?)?|true|false")  # a plain array holds any type
+_FIGURE = regex.compile(r"\d[\d.]*(?:p\d*|[Kx%])?")  # such as 1080p
 # What a preference is stored under, and the values that stand behind its entries.
 _SETTING_NAME = regex.compile(r"string/.*(?:_key|Key)|(?:string-)?array/.*(?:_|(?=[A-Z]))(?i:values|keys)")
 _IDENTIFIER = regex.compile(r"[a-z\d-][\w.-]*|[A-Z]+_\w+", regex.ASCII)
@@ -61,7 +62,11 @@ def _resource(element: Element, file: KeyedFile) -> Node:
         file.add(node, child)
     texts = [message.text for _, message in node.messages()]
     is_setting = texts and _SETTING_NAME.fullmatch(name) and all(map(_IDENTIFIER.fullmatch, texts))
-    if is_setting or node.kind == "setting" or (kind == "list" and node.children and not texts):
+    if (
+        is_setting
+        or node.kind == "setting"
+        or (kind == "list" and node.children and all(map(_FIGURE.fullmatch, texts)))
+    ):
         node.kind = "private"
     return node
 
