@@ -11,6 +11,8 @@ from omgim.cli import drafting as command
 from omgim.cli.main import main
 from omgim.corpus.reading import iter_pairs
 from omgim.formats.options import ReadOptions
+from omgim.project.files import Files
+from omgim.project.review import Review
 from omgim.translation.pipeline import Translation
 
 HOUSEKEEPING = (".lock", ".gitignore", ".gitattributes")
@@ -61,6 +63,19 @@ class Project:
             for path in Path().rglob("*")
             if path.is_file() and path.name not in HOUSEKEEPING
         }
+
+    def review(self, source, output):
+        options = ReadOptions(self.source_lang, self.target_lang)
+        review = Review([Files(Path(source), Path(output), options)], options.languages, Path())
+        assert not review.refresh()
+        return review
+
+    def approve(self, source, output, english, text):
+        """Returns the unit as it was shown."""
+        review = self.review(source, output)
+        (card,) = (card for card in review.find() if card.unit.sources == (english,))
+        review.approve(card.key, card.version, [text])
+        return card.unit
 
     def pairs(self, spec="."):
         return [pair[:2] for pair in iter_pairs(spec, ReadOptions(self.source_lang, self.target_lang))]

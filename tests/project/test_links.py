@@ -1,11 +1,5 @@
 """A link to a heading of the same page leads there in the translation too."""
 
-from pathlib import Path
-
-from omgim.formats.options import ReadOptions
-from omgim.project.files import Files
-from omgim.project.review import Project
-
 FILES = ("en/a.md", "ko/a.md")
 
 
@@ -34,7 +28,6 @@ def test_links_follow_a_heading_that_is_revised_or_corrected_and_stay_whose_they
     project.edit("en/a.md", "## Port 80", "## Port 82")
     project.update(*FILES)
     assert (project["ko/a.md"].count("(#포트-82)"), "## 포트 82" in project["ko/a.md"]) == (2, True)
-    review = Project(Files(*map(Path, FILES), ReadOptions("en", "ko")))
-    review.approve(next(item.number for item in review.items if item.unit.sources == ("Port 82",)), ["82번 포트"])
+    project.approve(*FILES, "Port 82", "82번 포트")
     assert project["ko/a.md"].count("(#82번-포트)") == 2
     assert [source for source, _ in project.pairs() if "[" in source] == ["Read [this](#port-80) first."]

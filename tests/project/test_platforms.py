@@ -3,15 +3,10 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import polib
 import pytest
 import yaml
-
-from omgim.formats.options import ReadOptions
-from omgim.project.files import Files
-from omgim.project.review import Project
 
 RESOURCES = "<resources>\n{}</resources>\n"
 STRING = '    <string name="{}">{}</string>\n'
@@ -181,7 +176,7 @@ def test_a_set_of_phrases_is_drafted_and_approved_one_by_one(project):
     project.update("A.xcstrings", "A.xcstrings")
     assert korean("a") == {"state": "needs_review", "values": ["초안 Open it", "초안 Start it"]}
     assert korean("b") == phrases("그만")["stringSet"]
-    Project(Files(path := Path("A.xcstrings"), path, ReadOptions("en", "ko"))).approve(0, ["열어"])
+    project.approve("A.xcstrings", "A.xcstrings", "Open it", "열어")
     assert project.pairs() == [("Open it", "열어")]
     project.edit("A.xcstrings", "needs_review", "translated")
     project.update("A.xcstrings", "A.xcstrings")

@@ -2,14 +2,9 @@
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from lxml import etree
-
-from omgim.formats.options import ReadOptions
-from omgim.project.files import Files
-from omgim.project.review import Project
 
 FILES = ("app_ko.ts", "app_ko.ts")
 PLURAL = ' numerus="yes"'
@@ -36,10 +31,6 @@ def translations(text):
         (own.findtext("../../name"), own.findtext("../source"), own.get("type"), *([f.text for f in own] or [own.text]))
         for own in etree.fromstring(text.encode()).iter("translation")
     ]
-
-
-def review():
-    return Project(Files(*map(Path, FILES), ReadOptions("en", "ko")))
 
 
 def test_only_finished_messages_of_the_language_are_learned(project):
@@ -80,11 +71,12 @@ def test_a_draft_is_reviewed_with_its_comments_and_leaves_no_trace(project, newl
     comments += "<translatorcomment>Ask Min</translatorcomment>"
     project["app_ko.ts"] = ts(A=message("Open %1", extra=comments)).replace("\n", newline)
     project.update(*FILES)
-    drafts = review()
-    assert drafts.items[0].unit.notes == ("verb", "A menu", "Ask Min")
-    drafts.approve(0, ["%1 열기"])
+    review = project.review(*FILES)
+    (card,) = review.find()
+    assert card.unit.notes == ("verb", "A menu", "Ask Min")
+    approved = review.approve(card.key, card.version, ["%1 열기"])
     assert project["app_ko.ts"] == ts(A=message("Open %1", "%1 열기", extra=comments)).replace("\n", newline)
-    drafts.undo(0)
+    review.undo(approved.id)
     assert translations(project["app_ko.ts"]) == [("A", "Open %1", "unfinished", "초안 Open %1")]
 
 
@@ -98,7 +90,7 @@ def test_a_translation_of_an_old_source_is_revised_once(project):
     shutil.rmtree(".omgim")
     project.edit("app_ko.ts", "82가 열림", "82 열림")
     project.update(*FILES)
-    review().approve(0, ["포트 82 열림."])
+    project.approve(*FILES, "Port 82 is open.", "포트 82 열림.")
     assert project["app_ko.ts"] == ts(A=message("Port 82 is open.", "포트 82 열림."))
 
 

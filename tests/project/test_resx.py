@@ -1,13 +1,7 @@
 """A .NET resource file is learned from, updated, checked and reviewed."""
 
-from pathlib import Path
-
 import pytest
 from lxml import etree
-
-from omgim.formats.options import ReadOptions
-from omgim.project.files import Files
-from omgim.project.review import Project
 
 FILES = ("Strings.resx", "Strings.ko.resx")
 HEADER = '  <resheader name="resmimetype">\n    <value>text/microsoft-resx</value>\n  </resheader>\n'
@@ -66,9 +60,8 @@ def test_a_changed_source_is_revised_and_reviewed_with_its_comment(project):
     project.edit("Strings.resx", "80", "82")
     assert "stale" in project.check(*FILES).out
     project.update(*FILES)
-    review = Project(Files(*map(Path, FILES), ReadOptions("en", "ko")))
-    assert (review.items[0].unit.targets, review.items[0].unit.notes) == (("포트 82가 열림.",), ("In the status bar",))
-    review.approve(0, ["포트 82 <열림>"])
+    shown = project.approve(*FILES, "Port 82 is open.", "포트 82 <열림>")
+    assert (shown.targets, shown.notes) == (("포트 82가 열림.",), ("In the status bar",))
     assert values(project["Strings.ko.resx"]) == {"Port": "포트 82 <열림>"}
     assert project.pairs() == [("Port 82 is open.", "포트 82 <열림>")]
 
