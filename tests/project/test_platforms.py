@@ -63,8 +63,19 @@ def test_identifiers_beside_a_label_stay_as_they_are(project):
         "columns": {key: f"초안 {word}" for key, word in words.items()},
     }
     project.edit("en.json", '"Home"', '"Star"')
+    project.edit("en.json", "arrow-up", "arrow-top")
     project.update("en.json", "ko.json")
-    assert project.json("ko.json")["sorting"][0]["icon"] == "Star"
+    korean = project.json("ko.json")
+    assert (korean["sorting"][0]["icon"], korean["menu"]["icon"]) == ("Star", "arrow-top")
+
+
+def test_an_identifier_that_a_person_has_translated_moves_with_its_record(project):
+    english, korean, new = {"id": "a-b", "label": "One"}, {"id": "가나", "label": "하나"}, {"id": "c", "label": "New"}
+    project["en.json"], project["ko.json"] = {"menu": [english]}, {"menu": [korean]}
+    project.update("en.json", "ko.json")
+    project["en.json"] = {"menu": [new, english]}
+    project.update("en.json", "ko.json")
+    assert project.json("ko.json")["menu"] == [new | {"label": "초안 New"}, korean]
 
 
 @pytest.mark.parametrize("language", ["ko", "no"])

@@ -158,7 +158,7 @@ class Bitext:
         """lrelease picks the plural rules by it."""
         start, end = catalog.root.start, catalog.root.inside
         tag = with_attributes(catalog.text[start:end], {"language": self._language.replace("-", "_")})
-        return Edit(start, end, tag + "</TS>" * (end == catalog.root.end))
+        return Edit(start, end, tag + ("</TS>" if end == catalog.root.end else ""))
 
     def _as_unit(self, id: Id, message: Message, source: str, forms: Sequence[str]) -> Unit:
         count = self._count if message.is_plural else 1
@@ -222,7 +222,8 @@ class Bitext:
             for name, entries in new_contexts.items()
         )
         if own.root.close == own.root.end:
-            edits.append(own.filled(own.root, f"\n{added}", language=self._language.replace("-", "_")))
+            language = own.root.attributes.get("language") or self._language.replace("-", "_")
+            edits.append(own.filled(own.root, f"\n{added}", language=language))
         else:
             edits.append(Edit(own.root.close, own.root.close, added))
             edits += [] if own.root.attributes.get("language") else [self._with_language(own)]

@@ -97,7 +97,7 @@ class Bitext:
             written = node if file is self._original else _nearest(self._original.root, match.key)
             name, start = ".".join(match.key), written.label[0] or written.start
             line, notes = self._original.line(start), [node.note, *self._comments.get(start, ())]
-        said, syntax = _said(node, file), self._syntax(match)
+        said, syntax = _said(node, file, node), self._syntax(match)
         return Unit(match.key, (said,), notes=tuple(filter(None, notes)), name=name, line=line, syntax=syntax)
 
     def _target_unit(self, match: Match) -> Unit:
@@ -106,7 +106,7 @@ class Bitext:
         mark = node.mark or (node.start, node.end)
         return Unit(
             match.key,
-            targets=() if match.is_missing else (_said(node, file),),
+            targets=() if match.is_missing else (_said(node, file, match.source),),
             state="draft" if node.is_draft else "approved",
             flags=() if match.is_sure else (UNCONFIRMED,),
             target_line=file.line(node.label[0] or node.start),
@@ -151,8 +151,10 @@ class Bitext:
         return text
 
 
-def _said(node: Node, file: KeyedFile) -> str:
-    return file.text[slice(*node.value)] if node.kind == "setting" else node.text
+def _said(node: Node, file: KeyedFile, source: Node) -> str:
+    """A setting is copied as it is written, with any quotes."""
+    is_setting = source.kind == "setting" or (node.kind == "setting" and not node.text)
+    return file.text[slice(*node.value)] if is_setting else node.text
 
 
 def _nearest(node: Node, key: Key) -> Node:

@@ -32,6 +32,7 @@ class Node:
     children: dict[str, "Node"] = field(default_factory=dict)
     separator: str = ""  # what stands between children, beside white space
     is_plural: bool = False  # declared so by the format, which then picks a form by the language's rules alone
+    is_identifier: bool = False  # a setting that is the same in every language, so it changes with the source's
     mark: Span | None = None  # of a message's state, in a format that has one
     shares_mark: bool = False  # with the other items of its list
     is_draft: bool = False  # by that state

@@ -60,7 +60,8 @@ class Matcher:
         key, source, target = match[:3]
         if source.kind in ("note", "private"):
             return
-        if not target or target.is_empty or source.kind == target.kind == "message":
+        is_value = source.kind == "message" or source.is_identifier
+        if not target or target.is_empty or (is_value and target.kind in ("message", source.kind)):
             yield match
         elif source.kind == target.kind != "setting":
             inherited = _inherited(target)

@@ -24,7 +24,8 @@ def mark_identifiers(node: Node, in_list: bool = False) -> None:
             mark_identifiers(child, node.kind == "list")
     if any(_LABELS.fullmatch(child.name) and not _is_identifier(child, in_list) for child in texts):
         for child in texts:
-            child.kind = "setting" if _is_identifier(child, in_list) else child.kind
+            if _is_identifier(child, in_list):
+                child.kind, child.is_identifier = "setting", True
 
 
 def _is_identifier(node: Node, in_list: bool) -> bool:
