@@ -30,7 +30,7 @@ from omgim.project.update import update
 
 OMGIM = [sys.executable, "-m", "omgim"]
 CLIENTS = 16
-DRAFTS = 25_000
+REPEATS = 20
 
 
 @contextmanager
@@ -104,26 +104,33 @@ def translating(job: argparse.Namespace) -> None:
 
 
 def reviewing(job: argparse.Namespace) -> None:
-    texts = {f"key{n}": (f"Open the note number {n}.", f"{n}번 메모를 엽니다.") for n in range(DRAFTS)}
+    texts = {f"key{n}": (f"Open the note number {n}.", f"{n}번 메모를 엽니다.") for n in range(job.drafts)}
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "en.json"), Path(folder, "ko.json")
         files[0].write_text(json.dumps({key: pair[0] for key, pair in texts.items()}, indent=2))
         update(Files(*files, ReadOptions("en", "ko")), Drafter(asking(list), "en", "ko", Memory(texts.values())))
-        started = time.perf_counter()
-        with serving(job.model, "--input", files[0], "--output", files[1]) as (port, _):
-            print(f"{DRAFTS:,} drafts in one file: started in {time.perf_counter() - started:.1f} s")
+        with serving(job.model, "--input", files[0], "--output", files[1]) as (port, server):
+            address = f"http://127.0.0.1:{port}/review"
+            language = json.load(urlopen(f"{address}/languages"))[0]["key"]
 
-            def ask(path: str, **body: object) -> tuple[float, dict]:
-                started, data = time.perf_counter(), json.dumps(body).encode() if body else None
-                headers = {"Content-Type": "application/json"} if body else {}
-                request = Request(f"http://127.0.0.1:{port}/review/{path}", data, headers)
-                answer = json.load(urlopen(request))
-                return 1000 * (time.perf_counter() - started), answer
+            def cpu_seconds() -> float:
+                return sum(server.cpu_times()[:2])
 
-            version = ask("drafts")[1]["version"]
-            searches = [ask(f"drafts?search=note+{n}")[0] for n in range(20)]
-            approvals = [ask("approve", version=version, number=n, texts=["메모 열기"])[0] for n in range(20)]
-            print(f"median ms: search {statistics.median(searches):.0f}, approval {statistics.median(approvals):.0f}")
+            def ask(route: str, **body: object) -> dict:
+                data = json.dumps({"language": language, **body}).encode()
+                return json.load(urlopen(Request(f"{address}/{route}", data, {"Content-Type": "application/json"})))
+
+            cards, marks = ask("cards")["cards"][:REPEATS], [cpu_seconds()]
+            for number in range(REPEATS):
+                ask("cards", search=f"note {number}")
+            marks.append(cpu_seconds())
+            for card in cards:
+                ask("approve", key=card["key"], version=card["version"], texts=["메모 열기"])
+            search, approval = (marks[1] - marks[0]) / REPEATS, (cpu_seconds() - marks[1]) / REPEATS
+            print(
+                f"{job.drafts:,} drafts in one file, in the server's CPU seconds: {marks[0]:.1f} to the first", end=""
+            )
+            print(f" page, {search:.3f} a search, {approval:.3f} an approval")
 
 
 def main() -> None:
@@ -131,6 +138,7 @@ def main() -> None:
     parser.add_argument("--model", required=True, help="English to Korean")
     parser.add_argument("--corpus", help="its first 3,000 distinct sources are sent; without it, only review is timed")
     parser.add_argument("--requests", type=int, default=50_000, help="over which memory is watched")
+    parser.add_argument("--drafts", type=int, default=10_000, help="in the file that is reviewed")
     job = parser.parse_args()
     if job.corpus:
         translating(job)

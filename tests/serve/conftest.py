@@ -9,20 +9,30 @@ from types import SimpleNamespace
 import pytest
 import uvicorn
 
-from omgim.cli import serve, translate
+from omgim.cli import drafting, serve
 from omgim.cli.main import main
 from omgim.translation.pipeline import Translation
 
 
 class Model:
-    """Its translation of a text is that text after 초안, which is "draft". It doubts the word Game."""
+    """Its translation of a text is that text after 초안, which is "draft". It doubts the word Game.
 
-    has_estimate, patterns, set_approved = True, (), len
+    It takes up the translation of a single word from its approved pairs.
+    """
+
+    has_estimate, patterns = True, ()
 
     def __init__(self, source_lang, target_lang, glossary=None):
         self.source_lang, self.target_lang, self.glossary = source_lang, target_lang, glossary
         self.batches, self.gate = [], threading.Event()
         self.gate.set()
+        self.approved = {}
+
+    def set_approved(self, pairs):
+        self.approved = dict(pairs)
+
+    def add_approved(self, pairs):
+        self.approved |= dict(pairs)
 
     def translate_detailed(self, texts, n_best=1, **search):
         self.batches.append(texts)
@@ -32,10 +42,13 @@ class Model:
     def _translate(self, text, n_best):
         if text == "Fail":
             raise RuntimeError("a private path")
-        drafts = tuple((f"초안{rank or ''} {text}", -1.0) for rank in range(n_best))
+        said = " ".join(self.approved.get(word, word) for word in text.split(" "))
+        drafts = tuple((f"초안{rank or ''} {said}", -1.0) for rank in range(n_best))
         missing = ("Game",) * ("Game" in text)
         doubts = {"quality": 0.2 if missing else 0.9, "missing_words": missing}
-        return Translation(text, drafts[0][0], -1, ("missing_words",) * len(missing), drafts, **doubts)
+        used = tuple((word, self.approved[word], "approved") for word in text.split() if word in self.approved)
+        flags = ("missing_words",) * len(missing)
+        return Translation(text, drafts[0][0], -1, flags, drafts, neighbours=used, **doubts)
 
 
 class Server(SimpleNamespace):
@@ -78,7 +91,7 @@ def models(monkeypatch, tmp_path):
     monkeypatch.delenv("OMGIM_API_KEY", raising=False)
     monkeypatch.setattr("omgim.models.locating.locate", lambda name, revision: name)
     monkeypatch.setattr("omgim.models.prompting.describe_model", lambda name, *_: Model(*languages(name)))
-    for command in (serve, translate):
+    for command in (serve, drafting):
         monkeypatch.setattr(command, "open_translator", open_translator)
     return opened
 

@@ -149,3 +149,41 @@ def test_a_port_in_use_and_a_missing_extra(start, capsys, monkeypatch):
     assert main(["serve"]) == 2
     messages = capsys.readouterr().err
     assert "another --host or --port" in messages and 'pip install "omgim[serve]"' in messages
+
+
+def test_the_project_the_memory_suggestions_and_approvals_steer_the_next_draft(reviewing):
+    Path("memory.tsv").write_bytes("Folder\t폴더\nNote\t쪽지\n".encode())
+    Path("ko.json").write_bytes('{"note": "메모"}'.encode())
+    server = reviewing({"note": "Note", "library": "Library"}, "--memory", "memory.tsv")
+
+    def drafted():
+        return server.translate("Move Note to Folder in Library now")[1]["translatedText"]
+
+    assert drafted() == "초안 Move 메모 to 폴더 in Library now"
+    assert server.translate("A Note")[1]["neighbours"] == [{"source": "Note", "target": "메모", "origin": "approved"}]
+    server.ask("/suggest", {"q": "Move", "s": "이동", "source": "en", "target": "ko"})
+    (approval,) = server.approve(server.review("cards")[1]["cards"][0], "보관함")[1]["approved"]
+    assert drafted() == "초안 이동 메모 to 폴더 in 보관함 now"
+    server.review("undo", id=approval["id"])
+    assert drafted() == "초안 이동 메모 to 폴더 in Library now"
+    server.approve(server.review("cards")[1]["cards"][0], "보관함")
+    Path("ko.json").write_bytes(Path("ko.json").read_bytes().replace("보관함".encode(), "서재".encode()))
+    server.review("cards")
+    assert drafted() == "초안 이동 메모 to 폴더 in 서재 now"
+
+
+def test_a_projects_models_are_loaded_when_they_are_needed(start, models):
+    Path("omgim.yaml").write_text(
+        'source_lang: en\nmodel: "en-{lang}"\nfiles: [{source: en.json, target: "{lang}.json"}]'
+    )
+    for lang, text in {"en": "Save it", "de": "Speichern", "fr": "Enregistrer", "ko": "저장"}.items():
+        Path(f"{lang}.json").write_bytes(f'{{"a": "{text}"}}'.encode())
+    for name in ("en-de", "en-ko"):
+        Path(name).mkdir()
+        Path(name, "config.json").touch()
+    server = start()
+    assert [one["name"] for one in server.ask("/review/languages")[1]] == ["German", "French", "Korean"]
+    assert server.ask("/languages")[1][0]["targets"] == ["de", "ko"]
+    assert server.review("cards", at=2)[0] == 200 and not models
+    assert server.translate("Save it", target="de")[1]["translatedText"] == "Speichern"
+    assert list(models) == ["en-de"]

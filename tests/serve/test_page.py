@@ -196,6 +196,21 @@ def test_two_pages_work_side_by_side(reviewing, visit):
     assert (saved("game"), saved("hello")) == ("초안 New Game", "안녕, {name}")
 
 
+def test_a_broken_link_or_a_stray_tag_is_refused(reviewing, visit):
+    page = visit(reviewing({"a": 'Read <a href="https://a.example/">the guide</a>'}))
+    before, link = Path("ko.json").read_bytes(), '<a href="https://a.example/">안내서</a>'
+    damaged = (link.replace(' href="https://a.example/"', ""), link.replace('/">', "/>"), link.replace("a.ex", "b.ex"))
+    for text in (*damaged, f"<b>{link}", f"{link}</b>", f"{link}](url)"):
+        field(page, "Read").fill(text)
+        with page.expect_response("**/review/approve") as answer:
+            page.keyboard.press("Control+Enter")
+        assert answer.value.status == 400, text
+        expect(page.locator("#cards .error")).to_have_text(f"Not approved. {answer.value.json()['error']}")
+    assert Path("ko.json").read_bytes() == before
+    correct(page, "Read", link)
+    expect(page.locator("#left")).to_have_text("0 of 1 left")
+
+
 def test_identical_headings_keep_their_own_texts(reviewing, visit):
     page = visit(reviewing("# Usage\n\nOpen it.\n\n# Usage\n\nSave it.\n", names=("en.md", "ko.md")))
     headings = field(page, "Usage")
@@ -301,6 +316,34 @@ def test_a_revised_draft_shows_how_much_of_it_is_a_persons(reviewing, visit):
     page = visit(reviewing({"keep": "Keep notes for 60 days"}))
     expect(page.locator("#cards .why")).to_contain_text("75% of this draft is a person's")
     expect(page.locator("#cards ins")).to_have_text(["60", "60일"])
+
+
+def test_a_correction_is_offered_to_untouched_drafts_and_replaces_nothing(reviewing, visit):
+    page = visit(reviewing({"a": "Library", "b": "Open the Library", "c": "Scan the Library", "d": "Save it"}))
+    field(page, "Scan").fill("검색")
+    correct(page, "· a", "보관함")
+    expect(page.locator(".offer:visible ins")).to_have_text(["보관함"])
+    expect(field(page, "Open")).to_have_value("초안 Open the Library")
+    expect(field(page, "Scan")).to_have_value("검색")
+    page.keyboard.press("Alt+z")
+    expect(page.locator(".offer:visible")).to_have_count(0)
+    correct(page, "· a", "서재")
+    expect(page.locator(".offer:visible ins")).to_have_text(["서재"])
+    read(page)
+    card(page, "Open").locator(".use").dblclick()
+    expect(field(page, "Open")).to_have_value("초안 Open the 서재")
+    page.reload()
+    expect(card(page, "Open").locator(".similar .text")).to_have_text(["Library", "서재"])
+    assert saved("b") == "초안 Open the Library"
+
+
+def test_a_card_and_try_show_the_pairs_that_a_draft_drew_on(reviewing, visit):
+    Path("ko.json").write_bytes('{"a": "보관함"}'.encode())
+    page = visit(reviewing({"a": "Library", "b": "Open the Library"}))
+    expect(page.locator("#cards .similar > *")).to_have_text(["Drew on", "Library보관함"])
+    page.click("text=Try")
+    page.fill("#text", "Scan the Library")
+    expect(page.locator("#answer .pair .text")).to_have_text(["Library", "보관함"])
 
 
 def test_a_long_list_is_paged_searched_and_filtered_on_a_phone(reviewing, visit):

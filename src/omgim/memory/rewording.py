@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from omgim.memory.clauses import Clause
 from omgim.memory.fitting import changed, is_rst, replacement
 from omgim.memory.tokens import Token, tokenize
-from omgim.text.particles import PARTICLE, agree
-from omgim.text.sequences import equal_places
+from omgim.text.particles import PARTICLE, agree, neutral
+from omgim.text.sequences import equal_places, matcher
 
 # A phrase on its own gets an ending from the model, and the sentence has its own.
 _ENDING = re.compile(r"(?:(?<=[가-힣]{2})(?:의|을|를|은|는)|\\?(?:입니다|합니다))?[\s.,:;]*$")
@@ -22,6 +22,7 @@ _KOREAN_AND = re.compile(r"(?<=[가-힣])(?:와|과|이?나) $")
 _STOP = re.compile(r"[.:!?。]*$")
 _LONG_SENTENCE = 12  # words; the model would do worse on all of it than an addition in brackets does
 _SYLLABLES_OF_STEM = 2
+_LONGEST_TERM = 3  # words
 
 ByModel = Callable[[str], str]
 
@@ -116,6 +117,34 @@ def _places(phrase: str, text: str) -> list[_Place]:
         if rest and _START_OF_WORD.match(text, found.start()) and _AFTER_STEM.match(rest["ending"]):
             places.append(_Place(Token(found[0], *found.span()), rest["ending"], rest.end()))
     return places
+
+
+def with_term(text: str, old: str, new: str) -> str:
+    """With `new` wherever `old` stands as a word of its own, or before its Korean ending."""
+    tokens = tokenize(text)
+    for place in reversed(_places(old, text)):
+        if not any(token.is_literal and token.start <= place.words.start < token.end for token in tokens):
+            text = _replaced(text, place, new, is_rst(tokens))
+    return text
+
+
+def changed_terms(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """The few words that a correction has put in the place of a few others, without an ending that both have."""
+    old, new = ([token.text for token in tokenize(text)] for text in (before, after))
+    for change, start, end, new_start, new_end in matcher(old, new).get_opcodes():
+        gone, come = old[start:end], new[new_start:new_end]
+        if change == "replace" and max(len(gone), len(come)) <= _LONGEST_TERM and "".join(gone + come).isalpha():
+            pairs = zip(gone, come, strict=True) if len(gone) == len(come) else [(" ".join(gone), " ".join(come))]
+            yield from ((one, other) for one, other in starmap(_without_ending, pairs) if one != other)
+
+
+def _without_ending(old: str, new: str) -> tuple[str, str]:
+    def stems(words: str) -> dict[str, str]:
+        cuts = (at for at in range(_SYLLABLES_OF_STEM, len(words) + 1) if _AFTER_STEM.match(words[at:]))
+        return {neutral(words[at:]): words[:at] for at in cuts if words[at - 1] != " "}
+
+    ours, theirs = stems(old), stems(new)
+    return next(((stem, theirs[ending]) for ending, stem in ours.items() if ending in theirs), (old, new))
 
 
 def _replaced(text: str, place: _Place, written: str, is_rst: bool) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from omgim.errors import InputError
 from omgim.formats.unit import Unit
-from omgim.project.corrections import check_correction
+from omgim.project.corrections import check_form
 from omgim.project.saving import ChangedOnDiskError, revised, save
 from omgim.text.format_strings import with_outer_newlines
 from omgim.text.wording import wording
@@ -25,10 +25,12 @@ def approve(
     file: TranslatedFile, shown: Unit, texts: Sequence[str], patterns: Sequence[str] = ()
 ) -> tuple[TranslatedFile, Approval]:
     """`shown` is the unit as the reviewer saw it. Returns the file as it is now."""
-    targets = _checked(shown, texts, patterns)
+    targets = _checked(shown, texts, file.languages[1], patterns)
     with locked(file.store.root):
         before = _find(file, shown)
-        approved = before._replace(targets=targets, state="approved", previous=None, origin="", quality=None, flags=())
+        approved = before._replace(
+            targets=targets, state="approved", previous=None, origin="", quality=None, flags=(), neighbours=()
+        )
         units = [approved if unit is before else unit for unit in file.units]
         in_place = sorted((unit for unit in units if unit.span), key=lambda unit: unit.span or ())
         revision = revised(file, units, {before.id}, file.bitext.splice(in_place, {before.id}))
@@ -56,7 +58,7 @@ def texts_to_edit(unit: Unit) -> tuple[str, ...]:
     return (*unit.targets, *unit.targets[-1:] * len(unit.sources))[: len(unit.sources)]
 
 
-def _checked(unit: Unit, texts: Sequence[str], patterns: Sequence[str]) -> tuple[str, ...]:
+def _checked(unit: Unit, texts: Sequence[str], lang: str, patterns: Sequence[str]) -> tuple[str, ...]:
     if len(texts) != len(drafts := texts_to_edit(unit)):
         raise InputError(f"This draft has {len(drafts)} texts, not {len(texts)}. Send one for each.")
     checked = []
@@ -64,8 +66,7 @@ def _checked(unit: Unit, texts: Sequence[str], patterns: Sequence[str]) -> tuple
         source = unit.sources[at] if len(unit.sources) == len(texts) else draft
         text = text.strip() if unit.syntax.passages else with_outer_newlines(text.replace("\r\n", "\n"), source)
         text = text.replace("\n", "\r\n") if "\r\n" in draft else text  # a browser's text field knows only line feeds
-        plural = "".join(unit.syntax.plural_forms[-1:])
-        check_correction(text, source, draft, patterns, bool(unit.syntax.printf), plural)
+        check_form(unit._replace(targets=drafts), at, text, lang, patterns)
         checked.append(text)
     return tuple(checked)
 

@@ -12,6 +12,7 @@ from typing import Literal
 
 from omgim.errors import InputError
 from omgim.formats.unit import Unit
+from omgim.memory.library import Library
 from omgim.project.approving import Approval, approve, undo
 from omgim.project.check import findings
 from omgim.project.files import Files, peoples_pairs
@@ -26,6 +27,8 @@ Status = Literal["broken", "stale", "draft", "approved"]
 REVISED = "revised"  # listed among the flags
 _RANKS = {"broken": -2, "stale": -1}  # before every draft
 _UNRATED = {True: 0.25, False: 0.75}  # where a draft without a quality ranks, with flags and without
+_MOST_SIMILAR = 3
+_LEAST_OVERLAP = 0.1  # the shares of two sources' words that are in the other, multiplied
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,7 @@ class Review:
         self.approved: dict[str, Approved] = {}  # the latest last
         self.readings = 0  # how often its pairs have changed, other than by an approval
         self._listed: dict[str, _Listed] = {}
+        self._library, self._indexed = Library(), 0  # and at which reading
         self._contents: dict[int, list[Path]] = {}  # of the source folder of each group that is open
 
     def refresh(self) -> list[InputError]:
@@ -154,6 +158,27 @@ class Review:
     def pairs(self) -> list[Pair]:
         return list(peoples_pairs([listed.file for listed in self._listed.values()]))
 
+    def similar(self, unit: Unit) -> list[Pair]:
+        """The project's translations whose sources are most like this one's."""
+        if self._indexed != self.readings:
+            self._library.replace(self.pairs())
+            self._indexed = self.readings
+        found = self._library.look_up(" ".join(unit.sources))
+        own = (
+            pairs_of(unit.previous) if unit.previous else [] if unit.origin else pairs_of(unit)
+        )  # the card shows these
+        overlaps = {
+            (source, target): ours * theirs
+            for (source, target, _), (ours, theirs) in zip(found.neighbours, found.overlaps, strict=True)
+            if ours * theirs >= _LEAST_OVERLAP and not any(source in pair[0] and target in pair[1] for pair in own)
+        }
+        return sorted(overlaps, key=lambda pair: -overlaps[pair])[:_MOST_SIMILAR]
+
+    def waiting(self, keys: Sequence[str]) -> Iterator[tuple[Card, TranslatedFile]]:
+        for key in keys:
+            if (listed := self._listed.get(key.partition(".")[0])) and key in listed.cards:
+                yield listed.cards[key], listed.file
+
     def _cards(self) -> Iterator[Card]:
         return (card for listed in self._listed.values() for card in listed.cards.values())
 
@@ -193,7 +218,7 @@ class Review:
             raise ChangedOnDiskError("This text or its source has changed since it was shown, so nothing was written.")
         listed = self._listed[card.file_key]
         listed.file, approval = approve(listed.file, card.unit, texts, self._patterns)
-        if listed.file.source.format.is_page:
+        if listed.file.source.format.is_page or card.status == "broken":
             self._list(listed.files, listed.file)
         else:  # checking every text again would take long in a large file
             listed.cards.pop(key, None)
@@ -201,6 +226,7 @@ class Review:
             self.readings += 1
         approved = Approved(card, approval, reviewer)
         self.approved[approved.id] = approved
+        self._library.add(approved.pairs)
         return approved
 
     def undo(self, id: str) -> Approved:

@@ -78,4 +78,4 @@ def libretranslate_routes(languages: Languages, suggestions: Suggestions, key: s
 def _answer(draft: Draft, alternatives: int) -> dict[str, Any]:
     others = {"alternatives": [text for text, _ in draft.alternatives if text != draft.text]} if alternatives else {}
     own = {name: getattr(draft, name) for name in ("quality", "flags", "missing_words", "unknown_words", "origin")}
-    return {"translatedText": draft.text, **others, **own}
+    return {"translatedText": draft.text, **others, **own, "neighbours": draft.named_neighbours}

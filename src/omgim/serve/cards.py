@@ -1,25 +1,29 @@
 """A card as the page gets it, with the reason why it waits."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from omgim.formats.unit import UNCONFIRMED, Unit
 from omgim.project.approving import texts_to_edit
 from omgim.project.review import Approved, Card
 from omgim.text.sequences import matcher
+from omgim.units.pairs import Pair
 
 _TOKEN = re.compile(r"\w+|\s+|.")
+_MOST_NEIGHBOURS = 3
 
 
-def card_fields(card: Card) -> dict[str, Any]:
+def card_fields(card: Card, similar: Sequence[Pair]) -> dict[str, Any]:
     unit, earlier = card.unit, _earlier(card.unit)
+    neighbours = [pair[:2] for pair in unit.neighbours[:_MOST_NEIGHBOURS]]
     return {
         "key": card.key,
         "version": card.version,
         "status": card.status,
         "file": card.file_name,
         "line": unit.target_line,
-        "name": "" if unit.name in (*unit.sources, *unit.syntax.plural_forms) else unit.name,
+        "name": "" if " " in unit.name and unit.name in (*unit.sources, *unit.syntax.plural_forms) else unit.name,
         "notes": unit.notes,
         "sources": unit.sources,
         "other_forms": [form for form in dict.fromkeys(unit.syntax.plural_forms) if form not in unit.sources],
@@ -27,10 +31,16 @@ def card_fields(card: Card) -> dict[str, Any]:
         "quality": unit.quality,
         "flags": card.flags,
         "words": dict(unit.flags),
+        "neighbours": neighbours,
+        "similar": [pair for pair in similar if pair not in neighbours],
         "why": _why(card, earlier),
         "source_changes": _changes(earlier.sources, unit.sources) if earlier else [],
         "text_changes": _changes(earlier.targets, unit.targets) if earlier and earlier.targets != unit.targets else [],
     }
+
+
+def offer_fields(card: Card, texts: tuple[str, ...]) -> dict[str, Any]:
+    return {"key": card.key, "version": card.version, "texts": texts, "changes": _changes(card.unit.targets, texts)}
 
 
 def approval_fields(approved: Approved) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
 from omgim.errors import InputError
+from omgim.project.offers import candidates, redrafted
 from omgim.project.review import Card, Review
-from omgim.serve.cards import approval_fields, card_fields
+from omgim.serve.cards import approval_fields, card_fields, offer_fields
 from omgim.serve.fields import Fields
 from omgim.serve.languages import language_name
 from omgim.serve.service import Pairs, Service
@@ -31,7 +32,7 @@ class Desk:
     readings: int = 0  # of the review, when the service last heard of it
 
     def fields(self, card: Card | None) -> dict[str, Any] | None:
-        return card_fields(card) if card else None
+        return card_fields(card, self.review.similar(card.unit)) if card else None
 
 
 class Desks:
@@ -54,6 +55,7 @@ class Desks:
     def routes(self) -> APIRouter:
         routes = APIRouter(prefix="/review")
         routes.add_api_route("/languages", self._languages)
+        routes.add_api_route("/offers", self._offers, methods=["POST"])
         for name, action in {"cards": _cards, "card": _card, "approve": _approve, "undo": _undo}.items():
             routes.add_api_route(f"/{name}", self._endpoint(action), methods=["POST"])
         return routes
@@ -66,12 +68,24 @@ class Desks:
 
     def _endpoint(self, action: Callable[[Desk, Fields], Any]) -> Callable[..., Any]:
         async def endpoint(request: Request) -> JSONResponse:
-            fields = await Fields.of(request)
-            if not (desk := self._desks.get(fields.text("language"))):
-                raise InputError("The server now has another project. Load the page again.")
+            desk = self._desk(fields := await Fields.of(request))
             return JSONResponse(await asyncio.wrap_future(self._worker.submit(_act, action, desk, fields)))
 
         return endpoint
+
+    async def _offers(self, request: Request) -> JSONResponse:
+        """The model works in its own thread, so that no approval waits for it."""
+        desk = self._desk(fields := await Fields.of(request))
+        found = await asyncio.wrap_future(self._worker.submit(candidates, desk.review, _keys(fields)))
+        made = [(one.card, one.texts) for one in found if one.has_new_term]
+        if desk.service and (rest := [one for one in found if not one.has_new_term]):
+            made += await desk.service.run(partial(redrafted, rest))
+        return JSONResponse([offer_fields(*offer) for offer in made])
+
+    def _desk(self, fields: Fields) -> Desk:
+        if not (desk := self._desks.get(fields.text("language"))):
+            raise InputError("The server now has another project. Load the page again.")
+        return desk
 
 
 def _act(action: Callable[[Desk, Fields], Any], desk: Desk, fields: Fields) -> Any:
@@ -81,6 +95,11 @@ def _act(action: Callable[[Desk, Fields], Any], desk: Desk, fields: Fields) -> A
         if desk.service and desk.readings != desk.review.readings:
             desk.readings = desk.review.readings
             desk.service.forget()
+
+
+def _keys(fields: Fields) -> list[str]:
+    """Of the cards on the page, which may be more than a parameter may list."""
+    return str(fields.values.get("shown", "")).split()
 
 
 def _found(desk: Desk, fields: Fields) -> list[Card]:
@@ -101,8 +120,8 @@ def _progress(desk: Desk, fields: Fields) -> dict[str, Any]:
 
 
 def _cards(desk: Desk, fields: Fields) -> dict[str, Any]:
-    """The next ones after those that the page has, which it names by their keys."""
-    problems, shown = desk.review.refresh(), set(str(fields.values.get("shown", "")).split())
+    """The first of those that the page lacks."""
+    problems, shown = desk.review.refresh(), set(_keys(fields))
     rest = [card for card in _found(desk, fields) if card.key not in shown]
     return _progress(desk, fields) | {
         "cards": list(map(desk.fields, rest[:PAGE_SIZE])),

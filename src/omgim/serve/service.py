@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
 
-from omgim.drafting.drafter import Drafter, asking, together
+from omgim.drafting.drafter import Drafter, Drafting, T, asking, together
 from omgim.drafting.drafts import Draft
-from omgim.drafting.messages import translate_message
+from omgim.drafting.lines import draft_text
 from omgim.drafting.units import draft_page
 from omgim.errors import OmgimError
 from omgim.formats.document import Document
-from omgim.formats.messages.icu import is_icu
 from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.memory.exact import Memory
 from omgim.translation.engines.engine import SearchKeywords
@@ -78,17 +77,29 @@ class Service:
         self._corrections[name] = pairs, is_in_project
         if self._memory is not None:
             self._memory.correct(pairs)
+            self._translator().add_approved(pairs)
 
     def _forget(self, name: Hashable) -> None:
         self._corrections.pop(name, None)
         self._memory = None
 
-    def _current_memory(self) -> Memory:
+    def _drafter(self, n_best: int = 1) -> Drafter:
+        translator = self._translator()
         if self._memory is None:
             project, corrections = dict.fromkeys(self.project()), reversed(self._corrections.values())
             latest = [pair for pairs, is_own in corrections for pair in pairs if not is_own or pair in project]
             self._memory = Memory(chain(latest, project, self._given))
-        return self._memory
+            translator.set_approved(self._memory.pairs())
+        ask = asking(partial(translator.translate_detailed, n_best=n_best, **self._search))
+        return Drafter(ask, *self.languages, self._memory, patterns=translator.patterns)
+
+    async def run(self, job: Callable[[Drafter], Drafting[T]]) -> T:
+        """Between two batches."""
+
+        def result() -> T:
+            return (drafter := self._drafter()).run([job(drafter)])[0]
+
+        return await asyncio.wrap_future(self._worker.submit(result))
 
     async def translate(self, query: Query) -> list[Draft]:
         size = query.size + sum(other.size for other, _ in self._waiting)
@@ -124,23 +135,16 @@ class Service:
             return [error] if len(queries) == 1 else [self._answer([query])[0] for query in queries]
 
     def _drafts(self, queries: list[Query]) -> list[list[Draft]]:
-        translator, memory = self._translator(), self._current_memory()
         results: dict[int, list[Draft]] = {}
         for n_best in {query.n_best for query in queries}:
-            ask = asking(partial(translator.translate_detailed, n_best=n_best, **self._search))
-            drafter = Drafter(ask, *self.languages, memory, patterns=translator.patterns)
+            drafter = self._drafter(n_best)
             numbers = [number for number, query in enumerate(queries) if query.n_best == n_best]
             results |= zip(numbers, drafter.run(_draft_all(queries[n], drafter) for n in numbers), strict=True)
         return [results[number] for number in range(len(queries))]
 
 
 async def _draft_all(query: Query, drafter: Drafter) -> list[Draft]:
-    return await together((_draft_html if query.is_html else _draft_text)(text, drafter) for text in query.texts)
-
-
-async def _draft_text(text: str, drafter: Drafter) -> Draft:
-    is_plain_line = "\n" not in text and "\r" not in text and not is_icu(text)
-    return await (drafter.translate(text) if is_plain_line else translate_message(text, drafter, keeps_lines=True))
+    return await together((_draft_html if query.is_html else draft_text)(text, drafter) for text in query.texts)
 
 
 async def _draft_html(text: str, drafter: Drafter) -> Draft:

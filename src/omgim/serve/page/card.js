@@ -1,6 +1,6 @@
 // One unit, as the reviewer sees it.
 
-import { badges, describe, element, find, text } from "./common.js";
+import { badges, describe, element, find, pair, text } from "./common.js";
 import { same } from "./typed.js";
 
 const CHANGE_TAGS = { same: "span", removed: "del", added: "ins" };
@@ -21,6 +21,10 @@ export function makeCard(unit, typed, tags) {
     ["Source changed", changes(sourceLang, unit.source_changes)],
     ["Text changed", changes(targetLang, unit.text_changes)],
     ["Also stands for", unit.other_forms.map((form) => text(sourceLang, form))],
+  ]);
+  describe(find(".similar", card), [
+    ["Drew on", unit.neighbours.map((one) => pair(tags, ...one))],
+    ["Similar", unit.similar.map((one) => pair(tags, ...one))],
   ]);
 
   const texts = unit.texts.map((own, form) => typed?.texts[form] ?? own);
@@ -52,6 +56,16 @@ function showConflict(card, [sourceLang, targetLang]) {
     [unit.status === "approved" ? "Approved meanwhile" : "Now in the file", all(targetLang, unit.texts, !isGone)],
     ["You also typed", all(targetLang, typed.texts.slice(unit.texts.length), true)],
   ]);
+}
+
+// It stands beside the draft, and takes its place only when the reviewer asks. Returns whether the card has changed.
+export function showOffer(card, offer, [, targetLang]) {
+  if (offer?.version !== card.unit.version) offer = undefined;
+  if (String(offer?.texts) === String(card.offer?.texts)) return false;
+  card.offer = offer;
+  find(".offer", card).hidden = !offer;
+  describe(find(".offer dl", card), [["With your corrections", changes(targetLang, offer?.changes ?? [])]]);
+  return true;
 }
 
 function changes(lang, runs) {

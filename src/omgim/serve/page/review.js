@@ -1,4 +1,4 @@
-import { fieldsOf, makeCard, textsOf } from "./card.js";
+import { fieldsOf, makeCard, showOffer, textsOf } from "./card.js";
 import { afterPause, call, count, find } from "./common.js";
 import { filters, isFiltered, showProgress } from "./progress.js";
 import { allTyped, dropTyped, keepTyped, same, typedOn } from "./typed.js";
@@ -10,6 +10,8 @@ const cards = find("#cards");
 const reviewer = (sessionStorage.reviewer ??= String(Math.random())); // each tab undoes its own approvals
 let language = null;
 let movedAt = -Infinity;
+let shiftedAt = -Infinity; // by an offer, which matters only to the pointer
+let offering = Promise.resolve();
 let work = Promise.resolve();
 
 const ask = (route, fields) => call(`review/${route}`, { language: language.key, reviewer, ...filters(), ...fields });
@@ -17,7 +19,8 @@ const cardOf = (key) => [...cards.children].find((card) => card.unit.key === key
 const cardFor = (unit, typed = typedOn(unit.key)) => makeCard(unit, typed, language.tags);
 const lastFocused = () => JSON.parse(sessionStorage.getItem(`focus ${language.key}`));
 const warn = (message) => (find("#alert").textContent = message);
-const hasJustMoved = () => performance.now() - movedAt < READING_MS;
+const isRecent = (time) => performance.now() - time < READING_MS;
+const keysOf = (some) => some.map((card) => card.unit.key).join(" ");
 
 // One thing at a time, so that an undo or a search sees the approval before it.
 function inTurn(action) {
@@ -83,10 +86,12 @@ function noteTyping(card) {
 
 function onClick({ target, detail }) {
   const card = target.closest("article");
-  if (detail > 1) return; // the second click of two
+  if (detail > 1 || isRecent(shiftedAt) || card?.ariaBusy) return; // it was meant for what stood there before
   if (target.matches(".approve")) approve(card);
-  else if (target.matches(".discard") && !hasJustMoved() && !card.ariaBusy) discard(card);
-  else if (target.matches(".undo") && !hasJustMoved()) inTurn(() => undo(target.value));
+  else if (isRecent(movedAt)) return;
+  else if (target.matches(".use")) useOffer(card);
+  else if (target.matches(".discard")) discard(card);
+  else if (target.matches(".undo")) inTurn(() => undo(target.value));
 }
 
 function onKey(event) {
@@ -132,7 +137,7 @@ async function list() {
 }
 
 async function more() {
-  const page = await ask("cards", { shown: [...cards.children].map((card) => card.unit.key).join(" ") });
+  const page = await ask("cards", { shown: keysOf([...cards.children]) });
   show(page, page.cards);
 }
 
@@ -144,6 +149,29 @@ function show(page, units) {
   find("#due code").textContent = page.update_command;
   warn(page.problem);
   showProgress(page, language.tags);
+  findOffers();
+}
+
+// Beside the other work, as the model may take a while. Of the calls that come meanwhile, only the last is made.
+function findOffers() {
+  const own = offering.then(async () => {
+    if (own !== offering) return;
+    const untouched = [...cards.children].filter((card) => !card.typed);
+    const at = Math.max(0, untouched.indexOf(document.activeElement.closest("article")));
+    const offers = await ask("offers", { shown: keysOf([...untouched.slice(at), ...untouched.slice(0, at)]) }).catch(() => []);
+    for (const card of own === offering ? untouched : []) {
+      const offer = offers.find(({ key }) => key === card.unit.key);
+      if (showOffer(card, offer, language.tags)) shiftedAt = performance.now();
+    }
+  });
+  offering = own;
+}
+
+function useOffer(card) {
+  fieldsOf(card).forEach((field, form) => (field.value = card.offer.texts[form]));
+  noteTyping(card);
+  focus(card);
+  movedAt = performance.now();
 }
 
 // The unit of a typed text as it is now, unless that very text has been approved.
@@ -161,7 +189,7 @@ function approve(card) {
   const field = fieldsOf(card).find((one) => one === document.activeElement);
   field?.blur(); // which makes an input method hand over the syllable that it is composing
   field?.focus({ preventScroll: true });
-  if (hasJustMoved()) return;
+  if (isRecent(movedAt)) return;
   const { unit } = card;
   const typed = textsOf(card);
   // An untouched text goes back as it came, with its own line ends.
@@ -169,15 +197,16 @@ function approve(card) {
   setBusy(card, true);
   inTurn(async () => {
     const answer = await untilAnswered(() => ask("approve", { key: unit.key, version: unit.version, texts }));
-    setBusy(card, false);
     card = cardOf(unit.key) ?? card; // a search may have made it anew
+    setBusy(card, !answer.status);
     if (answer.status === 409) return showChanged(card, typed);
     find(".error", card).textContent = answer.status ? `Not approved. ${answer.message}` : "";
     if (answer.status) return focus(card);
     dropTyped(unit.key, typed);
+    if (!card.nextElementSibling && !find("#more").hidden) await more().catch((error) => warn(error.message));
     replace(card, null);
     showProgress(answer, language.tags);
-    if (cards.children.length < FEWEST_SHOWN && !find("#more").hidden) await more();
+    cards.children.length < FEWEST_SHOWN && !find("#more").hidden ? await more() : findOffers();
   });
 }
 
@@ -226,6 +255,7 @@ async function undo(id) {
   if (!same(answer.texts, answer.card.texts)) keepTyped(language.key, answer.card, answer.texts);
   cardOf(answer.card.key)?.remove();
   const card = cards.insertBefore(cardFor(answer.card), cardOf(lastFocused()?.key) ?? cards.firstElementChild);
+  findOffers();
   focus(card);
   movedAt = performance.now();
 }

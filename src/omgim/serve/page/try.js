@@ -1,4 +1,4 @@
-import { afterPause, badges, call, describe, find, text } from "./common.js";
+import { afterPause, badges, call, describe, find, pair, text } from "./common.js";
 
 const ORIGINS = { memory: ["from the memory"], revised: ["revised from the memory"] };
 let latest = 0;
@@ -40,5 +40,6 @@ async function translate() {
     ["Seem to be missing", words(answer.missing_words)],
     ["New to the model", words(answer.unknown_words)],
     ["Alternatives", answer.alternatives.map((other) => text(target, other))],
+    ["Drew on", answer.neighbours.map((one) => pair([source, target], one.source, one.target))],
   ]);
 }
