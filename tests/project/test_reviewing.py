@@ -90,6 +90,37 @@ def test_a_stale_text_is_mended_in_place(project, source, output, text):
     assert project.pairs() == [("Keep for 30 days", "30일 동안 보관")]
 
 
+@pytest.mark.parametrize(
+    ("source", "output"), [paths for paths in PROJECTS if paths[0] not in ("ko.po", "L.xcstrings")]
+)
+def test_every_format_takes_a_mended_text_and_gives_it_back(project, source, output):
+    """But for those whose source is the key, and so never changes."""
+    project[source] = PROJECTS[source, output]
+    project.update(source, output)
+    opened = review(source, output)
+    approve(opened, opened.find("save")[0], "메모 저장")
+    project.edit(source, "Save the note", "Save the note now")
+    opened.refresh()
+    (card,), before = opened.find(flag="stale"), project[output]
+    approved = approve(opened, card, "지금 메모 저장")
+    assert project.pairs() == [("Save the note now", "지금 메모 저장")] and not review(source, output).find("save")
+    opened.undo(approved.id)
+    assert project[output] == before and review(source, output).find("save")[0].version == card.version
+
+
+def test_a_message_that_has_become_a_plural_is_mended_with_all_its_forms(project):
+    project.target_lang, head = (
+        "de",
+        'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=n != 1;\\n"\n\nmsgid "A note"\n',
+    )
+    project["m.pot"] = head + 'msgid_plural "Notes"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    project["de.po"] = head + 'msgstr "Eine Notiz"\n'
+    opened = Review([Files(Path("m.pot"), Path("de.po"), ReadOptions("en", "de"))], ("en", "de"), Path())
+    opened.refresh()
+    approve(opened, *opened.find(flag="stale"), "Eine Notiz", "Notizen")
+    assert project["de.po"] == head + 'msgid_plural "Notes"\nmsgstr[0] "Eine Notiz"\nmsgstr[1] "Notizen"\n'
+
+
 def test_a_broken_text_is_mended_in_place(project):
     project["en.json"], project["ko.json"] = {"a": "Hello, {name}"}, {"a": "안녕, {name}"}
     project.update("en.json", "ko.json")
