@@ -10,10 +10,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from omgim.formats.options import ReadOptions
-from omgim.project.files import Files
-from omgim.project.review import Project
-
 FILES = ("en.json", "ko.json")
 PAGES = ("en/a.md", "ko/a.md")
 XLIFF = '<xliff version="1.2"><file source-language="en" target-language="{}"><body>\n{}\n</body></file></xliff>'
@@ -191,7 +187,7 @@ def test_an_approval_during_an_update_holds(project):
     project["en.json"] = {"a": "Open", "b": "Close"}
 
     def says(text):
-        Project(Files(*map(Path, FILES), ReadOptions("en", "ko"))).approve(0, ["초안 Open"])
+        project.approve(*FILES, "Open", "초안 Open")
         return "닫기"
 
     project.says = says
