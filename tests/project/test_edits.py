@@ -312,3 +312,15 @@ def test_an_emptied_text_gets_a_fresh_draft_and_a_deleted_one_comes_back_for_rev
 def test_a_later_record_is_refused(project):
     project["en.json"], project[".omgim/ko.json.jsonl"] = {"a": "Open"}, '{"format_version": 3}\n'
     assert "Upgrade omgim" in project.run(*FILES, "--update").err
+
+
+def test_a_french_singular_that_a_person_gives_the_number_stays_theirs(project):
+    project.target_lang = "fr"
+    project["en.json"] = {"file_one": "A file", "file_other": "{{count}} files"}
+    french = {"file_one": "Un fichier", "file_many": "{{count}} de fichiers", "file_other": "{{count}} fichiers"}
+    project["fr.json"] = french
+    project.update("en.json", "fr.json")
+    project.edit("fr.json", "Un fichier", "{{count}} fichier")
+    assert project.check("en.json", "fr.json").status == 0
+    project.update("en.json", "fr.json")
+    assert project.json("fr.json") == french | {"file_one": "{{count}} fichier"}

@@ -18,4 +18,7 @@ def same_source(entry: Unit, wanted: Unit) -> bool:
     """In a program's message or in code, every space counts. Prose and XML may have been through a formatter."""
     if entry.sources == wanted.sources:
         return True
+    forms = wanted.syntax.plural_forms  # French's `one` is of the singular or the plural, as it shows the number or not
+    if len(forms) > 1 and {entry.sources, wanted.sources} == {forms[:1], forms[-1:]}:
+        return True
     return wanted.syntax.kind not in ("message", "code") and wording(entry.sources) == wording(wanted.sources)
