@@ -239,6 +239,7 @@ def test_finding_nothing_leaves_the_earlier_corpus(capsys):
     ("flags", "sources", "message"),
     [
         (["--target_lang", "korean"], {}, "--target_lang korean is not a known language"),
+        (["--target_lang", "de,fr"], {}, "Give one language code"),
         (["--source_lang", "de"], {}, "exactly one of"),
         (["--output", "out.tsv"], {}, "End the name in .jsonl"),
         (["--output", "lists/out.jsonl"], {}, "is not a folder that you can write to"),

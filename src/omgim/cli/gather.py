@@ -1,8 +1,10 @@
 """`omgim gather`: a background corpus from the translations in software packages."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
+from omgim.cli.corpus_flags import language
 from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
 from omgim.storage.ownership import Permit
@@ -10,8 +12,9 @@ from omgim.storage.ownership import Permit
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--source_lang", metavar="LANG", default="en", help="the language to translate from (default: en)")
-    add("--target_lang", metavar="LANG", default="ko", help="the language to translate into, such as ko or pt-BR")
+    add_language = partial(add, metavar="LANG", type=language)
+    add_language("--source_lang", default="en", help="the language to translate from (default: en)")
+    add_language("--target_lang", default="ko", help="the language to translate into, such as ko or pt-BR")
     add("--output", metavar="FILE", type=Path, help="where to write the pairs, as JSON Lines")
     add("--overwrite", action="store_true", help="replace the output even if omgim gather did not write it")
     add("--mirror", metavar="URL", help="read this Debian archive without apt, as on macOS and Windows")

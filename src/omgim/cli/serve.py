@@ -1,7 +1,6 @@
 """`omgim serve`."""
 
 import argparse
-import gc
 import logging
 import os
 import shlex
@@ -35,7 +34,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _EXTRA = ("fastapi", "uvicorn", "python_multipart", "py3langid")
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -100,8 +98,6 @@ def run(arguments: argparse.Namespace) -> None:
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "": "127.0.0.1"}.get(host, f"[{host}]" if ":" in host else host)
         offer = languages.offer if services else "the review page"
         log.info(f"Serving {offer} at http://{shown}:{listener.getsockname()[1]}/ until Ctrl-C")
-        if desks:  # an approval reads its whole file back, and looking for cycles there would take much of its time
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         app.run(app.make_app(languages, suggestions, Desks(desks), key, [host, *arguments.allowed_host]), listener)
 
 

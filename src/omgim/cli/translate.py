@@ -81,7 +81,9 @@ def _translate_lines(arguments: argparse.Namespace) -> int:
         blocks = line_blocks(cast(BufferedIOBase, sys.stdin.buffer), "standard input", options)
     is_typed = not arguments.texts and sys.stdin.isatty()
     if is_typed:
-        log.info("Type a sentence and press Enter. Ctrl-D ends.")
+        log.info(
+            f"Type a sentence and press Enter. {'Ctrl-Z and Enter' if sys.platform == 'win32' else 'Ctrl-D'} ends."
+        )
     is_watched = is_typed or (sys.stdout.isatty() and not arguments.output)
     progress = None
     with writing as output:

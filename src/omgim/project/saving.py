@@ -14,7 +14,7 @@ from omgim.formats.unit import Id, Unit
 from omgim.storage.files import whole_file
 from omgim.text.wording import wording
 from omgim.units import record_lines, record_version_1
-from omgim.units.opening import TranslatedFile, content_of, judge
+from omgim.units.opening import TranslatedFile, content_of, judge, without_collecting
 from omgim.units.record import Record
 from omgim.units.store import FOLDER, private_file, private_mode
 
@@ -39,6 +39,7 @@ def unchanged(file: TranslatedFile) -> Revision:
     return Revision(file, None, record, replace(file, record=record))
 
 
+@without_collecting()
 def revised(file: TranslatedFile, units: Sequence[Unit], changed: Container[Id], text: str) -> Revision:
     """The file with this text, which is to say what the units do. It is read back to make sure of that."""
     original, source = file.target or file.source, file.bitext.source

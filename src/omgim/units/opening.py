@@ -55,7 +55,7 @@ def judge(bitext: Bitext, record: Record, is_ignored: Callable[[Unit], bool]) ->
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
+def without_collecting() -> Iterator[None]:
     """A file makes many small objects that all stay, and looking through them would take a third of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -73,7 +73,7 @@ class Opener:
         self._output, self._options, self._ignores = output, options, ignores
         self.stores: dict[Path, Store] = {}
 
-    @_without_collecting()
+    @without_collecting()
     def open(self, source_path: Path, path: Path, afresh: bool = False) -> TranslatedFile:
         """`afresh` takes no notice of a translation that exists, though the record keeps what it knows."""
         languages, root = self._options.languages, root_of(path, self._output)

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from omgim.errors import InputError, OmgimError
 from omgim.settings.config import SETTINGS, TrainConfig
-from omgim.storage.files import flush_folder, write_json
+from omgim.storage.files import flush_folder, move, write_json
 from omgim.storage.ownership import Permit, remove_own
 from omgim.storage.partials import clear_abandoned
 from omgim.storage.run_info import (
@@ -219,13 +219,13 @@ class RunFolder:
             if result.name not in (*own_files.RESULTS, EXPORT_FOLDER):
                 Permit(_REMEDY).check(self.path / result.name)
         if (export := self.path / EXPORT_FOLDER).exists():
-            export.rename(self.work / "replaced export")
+            move(export, self.work / "replaced export", named=export)
         for old in own_files.run_files(self.path):
             if not self._is_validated_on(old):
                 old.unlink()
         for result in results:
             if not self._is_validated_on(target := self.path / result.name):
-                result.replace(target)
+                move(result, target)
         self._forget_plan()
         self._remove_checkpoints(keep=self.config.save_total_limit or self._asked_to_keep)
 
