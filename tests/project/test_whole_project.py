@@ -140,3 +140,14 @@ def test_init_and_check_load_no_library_for_models(project):
     script += "print(*{name.partition('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.decode().split()
     assert "Wrote" in loaded and not {"torch", "transformers", "datasets", "numpy", "ctranslate2"}.intersection(loaded)
+
+
+def test_many_languages_are_checked_in_processes_with_the_same_result(project):
+    langs = "ar bg cs da de el es fi fr he hu it nl pl ru sv".split()  # noqa: SIM905
+    for lang in langs:
+        project[f"{lang}.json"] = {"open": f"Open {lang}", "limit": "{{mix}}", "new": lang}
+    project["sv.json"] = "{"
+    command = [sys.executable, "-m", "omgim", "check", "--json", "--target_lang", *langs]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8")
+    broken = [line["lang"] for line in map(json.loads, result.stdout.splitlines()) if line["status"] == "broken"]
+    assert (result.returncode, broken) == (2, langs[:-1]) and "error: sv.json" in result.stderr

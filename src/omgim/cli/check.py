@@ -1,14 +1,10 @@
 """`omgim check`."""
 
 import argparse
-import logging
 import sys
 
 from omgim.cli.corpus_flags import language
-from omgim.errors import InputError
 from omgim.text.user_patterns import checked
-
-log = logging.getLogger(__name__)
 
 
 def add_fail_on_flag(parser: argparse.ArgumentParser) -> None:
@@ -35,20 +31,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from omgim.project import reports
-    from omgim.project.check import check_language, statuses
-    from omgim.project.glossaries import glossaries_of
-    from omgim.project.languages import for_each, languages_of, open_project
+    from omgim.project.check import check_project, statuses
+    from omgim.project.languages import languages_of, open_project
 
     asked = statuses(arguments.fail_on or ())
     project = open_project()
     failing, languages = asked if arguments.fail_on else project.fail_on, languages_of(project, arguments.langs)
-    glossaries, errors = glossaries_of(project, languages), list[InputError]()
-    results = for_each(languages, lambda one: check_language(one, arguments.protect, glossaries[one.tag]), errors)
+    results, error = check_project(project, languages, arguments.protect)
     format = arguments.format or "text"
     sys.stdout.writelines(f"{line}\n" for line in getattr(reports, f"as_{format}")(results, failing))
     if results and format != "markdown":
         sys.stdout.flush()
         print("", *reports.coverage(results, failing), sep="\n", file=sys.stderr if format == "json" else sys.stdout)
-    if errors:
-        raise InputError("\nerror: ".join(map(str, errors)))
+    if error:
+        raise error
     return int(any(result.fails(failing) for result in results))

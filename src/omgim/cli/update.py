@@ -8,7 +8,6 @@ from omgim.cli.check import add_language_flag
 from omgim.cli.corpus_flags import add_read_flags
 from omgim.cli.drafting import add_draft_flags, open_drafter, run_update
 from omgim.cli.model_flags import add_engine_flags, add_search_flags
-from omgim.errors import InputError
 from omgim.text.user_patterns import checked
 
 if TYPE_CHECKING:
@@ -31,21 +30,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from omgim.corpus.report import some_of
+    from omgim.project.each import for_each
     from omgim.project.glossaries import glossaries_of
-    from omgim.project.languages import for_each, languages_of, open_project
+    from omgim.project.languages import languages_of, open_project
 
     project = open_project()
     languages = languages_of(project, arguments.langs, may_be_new=True)
-    glossaries, errors = glossaries_of(project, languages), list[InputError]()
-    for_each(languages, lambda language: _update(arguments, language, glossaries[language.tag]), errors)
+    glossaries = glossaries_of(project, languages)
+    _, error = for_each(lambda language: _update(arguments, language, glossaries[language.tag]), languages)
     if without := [language for language in languages if not language.model]:
-        first = without[0]
         log.info(
             f"No model for {some_of([language.tag for language in without], most=12)}, so only the record is kept. "
-            f"For drafts, run `omgim train --target_lang {first.tag}`, or check `model` in {project.path}."
+            f"For drafts, run `omgim train --target_lang LANG`, or check `model` in {project.path}."
         )
-    if errors:
-        raise InputError("\nerror: ".join(map(str, errors)))
+    if error:
+        raise error
 
 
 def _update(arguments: argparse.Namespace, language: "Language", glossary: "Glossary") -> None:

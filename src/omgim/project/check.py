@@ -3,23 +3,28 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from omgim.drafting.accelerators import markers_in
 from omgim.drafting.messages import has_words
+from omgim.errors import InputError
 from omgim.formats.catalogs.notes import remarks
 from omgim.formats.unit import UNCONFIRMED, Unit
 from omgim.project.corrections import problem_of
+from omgim.project.each import for_each
 from omgim.project.files import Files
+from omgim.project.glossaries import glossaries_of
 from omgim.project.languages import Language
 from omgim.project.terms import unfollowed_terms
 from omgim.text.glossary import Glossary
 from omgim.units.opening import TranslatedFile
-from omgim.units.project_file import FAILING, Status, statuses
+from omgim.units.project_file import FAILING, ProjectFile, Status, statuses
 
-__all__ = ["FAILING", "Checked", "Finding", "Status", "check", "check_language", "findings", "statuses"]
+__all__ = ["FAILING", "Checked", "Finding", "Status", "check", "check_project", "findings", "statuses"]
+
+_FEWEST_IN_PARALLEL = 16  # languages; for fewer, starting processes takes as long as it saves
 
 
 class Finding(NamedTuple):
@@ -74,7 +79,17 @@ def check(files: Files, patterns: Sequence[str] = (), glossary: Glossary | None 
     return Checked(lang, found, texts, done)
 
 
-def check_language(language: Language, patterns: Sequence[str], glossary: Glossary) -> Checked:
+def check_project(
+    project: ProjectFile, languages: Sequence[Language], patterns: Sequence[str] = ()
+) -> tuple[list[Checked], InputError | None]:
+    """The languages that could be read, and why the others could not."""
+    glossaries = glossaries_of(project, languages)
+    jobs = [(language, glossaries[language.tag]) for language in languages]
+    return for_each(partial(_check_language, patterns), jobs, in_parallel=len(jobs) >= _FEWEST_IN_PARALLEL)
+
+
+def _check_language(patterns: Sequence[str], job: tuple[Language, Glossary]) -> Checked:
+    language, glossary = job
     parts = [check(files, patterns, glossary) for files in language.files]
     found = [finding for part in parts for finding in part]
     return Checked(language.tag, found, sum(part.texts for part in parts), sum(part.done for part in parts))

@@ -73,7 +73,7 @@ class Files:
         self._refuse_links_out(job.source, job.output)
         file = opener.open(job.source, job.output)
         check_messages(file)
-        sample = [(*unit.sources[:1], *unit.targets[:1]) for unit in file.units[:1000] if unit.sources and unit.targets]
+        sample = [(*unit.sources[:1], *unit.targets[:1]) for unit in file.units[:200] if unit.sources and unit.targets]
         check_direction(
             [pair for pair in sample if pair[0] != pair[1]], Counterparts(job.source, job.output), languages
         )

@@ -1,11 +1,10 @@
 """What a project's `omgim.yaml` says about each of its languages."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from omgim.errors import InputError, did_you_mean
 from omgim.formats.options import ReadOptions
@@ -17,8 +16,6 @@ from omgim.text.language_tags import closeness, serves
 from omgim.units.lang_paths import LANG, LangPath
 from omgim.units.project_file import ProjectFile, find_project_file, read_project_file
 from omgim.units.store import PROJECT_FILE
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -84,14 +81,3 @@ def _model(project: ProjectFile, folder: Path, tag: str) -> str | None:
     if RunInfo.load(folder):
         return str(folder) if serves(stated_languages(folder)[1] or "", tag) else None
     return None if other_language(folder, project.source_lang, tag) else str(folder)
-
-
-def for_each(languages: Sequence[Language], job: Callable[[Language], T], errors: list[InputError]) -> list[T]:
-    """A bad file of one language does not stop the others. Its error is added to `errors`, once."""
-    results = []
-    for language in languages:
-        try:
-            results.append(job(language))
-        except InputError as error:
-            errors += [] if str(error) in map(str, errors) else [error]
-    return results

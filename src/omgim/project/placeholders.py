@@ -19,6 +19,8 @@ _BRACED = regex.compile(r"([$#%]?\{\{?)[-\s]*+([\w.$@-]*+)\s*+(?:(?:[,:!]|(?<=\{
 _PRINTF = regex.compile(r"%(?P<key>\d+\$|\(.*\)|\[\d+\]|<(?!PRI).*>)?[-+#0 ',\d.]*(?P<type>.+)")
 _SAME_TYPE = str.maketrans("iXxoeEFgG", "duuufffff")
 _SURELY_A_FIELD = regex.compile(r"[$#%]?\{+[\w.]+\}+|\$t\(.*|%(?:\d+\$|\(\w+\))?[sd@]|%\d+\$.+")
+# A command's help names its arguments so, and those names are translated.
+_PROSE = regex.compile(r"[:@][A-Z_]{2,}|\{\w+(?:,\w+){2,}\}|\{\w+(?:-\w+){2,}\}|\{\.\.\.\}")
 _COUNT = regex.compile(r"(?i)%.*[diu]$|count|num|\bn\b")
 _ARGUMENT_NAME = regex.compile(r"\{\s*([\w.]+)")
 _QUOTING = regex.compile(r"(?<!')'\{")
@@ -52,7 +54,7 @@ def fields_in(text: str) -> list[str]:
 @lru_cache(20_000)  # every language of a project has the same sources
 def _arguments(text: str, is_printf: bool) -> dict[str, str]:
     """Each placeholder as it is written, by what it asks the program for. Spacing and number formats may differ."""
-    fields = fields_in(text)
+    fields = [field for field in fields_in(text) if not _PROSE.fullmatch(field)]
     if is_printf:  # nothing else can follow a % there, or be told from text
         fields = [one for one in DIRECTIVE.findall(text) if one != "%%"] + [one for one in fields if "{" in one]
     found, position, empty = {}, 0, 0
@@ -63,7 +65,7 @@ def _arguments(text: str, is_printf: bool) -> dict[str, str]:
         elif DIRECTIVE.fullmatch(field) and (parts := _PRINTF.fullmatch(field)):
             position += not parts["key"]
             found[f"%{parts['key'] or f'{position}$'}{parts['type'].translate(_SAME_TYPE)}"] = field
-        elif not field.startswith("{") or field.startswith(("{{", "{%")):  # or else it is prose, as in {yes|no}
+        elif not field.startswith("{") or field.startswith(("{{", "{% ")):  # or else it is prose, as in {yes|no}
             found["".join(field.split())] = field
     return found
 
