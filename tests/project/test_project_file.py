@@ -87,7 +87,7 @@ def test_a_file_saved_on_windows_with_norwegian_in_it(project):
         (HEAD + "fail_on: [stael]", "line 4: stael is no status. Did you mean stale?"),
         (HEAD + "target_langs: ko, ja", "line 4: ko, ja is no language code"),
         (HEAD + "target_langs: [../../x]", "line 4: .* is no language code"),
-        (HEAD + "target_langs: [ko, ko-KR]", "line 4: ko and ko-KR are one language"),
+        (HEAD + "target_langs: [ko_KR, ko-KR]", "line 4: ko_KR and ko-KR are one language"),
         (HEAD + "source_lang: de", "line 4: source_lang is set twice"),
         (HEAD + "model: !!python/object/apply:print [x]", "line 4: expected one name"),
         (FILES, "it lacks source_lang"),
@@ -135,3 +135,9 @@ def test_a_shared_glossary_is_only_for_the_languages_that_it_has(project, header
         "pt-BR": 0,
     }
     assert not glossaries_of(file, languages_of(file, ["pt"]))["pt"]
+
+
+def test_two_files_for_one_language_are_both_checked(project):
+    project["locales/ko.json"] = {}
+    assert [one.files[0].output.stem for one in languages_of(open_project())] == ["ko", "ko-KR", "pt", "pt-BR"]
+    assert [one.tag for one in languages_of(open_project(), ["ko"])] == ["ko"]

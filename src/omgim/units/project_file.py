@@ -201,7 +201,7 @@ class _Reader:
         found: list[str] = []
         for item in _items(node):
             lang = self._lang(item)
-            if twin := next((own for own in found if closeness(own, lang) > 1), None):
+            if twin := next((own for own in found if closeness(own, lang) == 3), None):
                 raise self._error(item, f"{twin} and {lang} are one language. Keep one.")
             if closeness(lang, source_lang) > 1:
                 raise self._error(item, f"{lang} is the source's language. Remove it from target_langs.")
@@ -291,10 +291,11 @@ def _nearest(root: Path, path: str) -> str | None:
 def _languages_with_files(entries: Sequence[Entry], source_lang: str) -> list[str]:
     found: list[str] = []
     for entry in entries:
-        for spelling in _spellings(entry):
-            lang = str(parse_tag(spelling))
-            if not any(closeness(lang, own) > 1 for own in (source_lang, *found)):
-                found.append(lang)
+        langs, known = dict.fromkeys(str(parse_tag(spelling)) for spelling in _spellings(entry)), [source_lang, *found]
+        # ko here is ko-KR there. But de and de-DE side by side are two files, and each needs its check.
+        new = [lang for lang in langs if not any(closeness(lang, own) > 1 for own in known)]
+        twins = [lang for lang in langs if any(1 < closeness(lang, own) < 3 and own in langs for own in found)]
+        found += [lang for lang in langs if lang in new or (lang in twins and lang not in found)]
     return sorted(found)
 
 
