@@ -69,6 +69,10 @@ def test_what_is_broken(source, text, reason):
         ("%.2f of %i", "%.1f / %d"),
         ("{} of {}", "{1}의 {0}"),
         ("Answer {yes|no}", "{예|아니요}로 답하세요"),
+        ("Key {number} costs {price}", "키 #{number}: ${price}"),
+        ("Read @FILE[:LAST_PAGE] :smile:", "@파일[:끝_쪽] 읽기"),
+        ("Such as '@example.com'", "z. B. '@beispiel.de'"),
+        ("Key for http://disqus.com", "Disqus 키"),
         ("100% sure", "%100 emin"),
         ("{n} files", "{n, plural, other {파일 #개}}"),
         (LINK, "<a class='x' href='https://omg.im/help'>도움말</a>"),
@@ -93,6 +97,11 @@ def test_what_is_the_translators_affair(source, text):
 def test_a_plural_form_needs_its_number_if_it_serves_many(lang, category, is_broken):
     syntax = PRINTF._replace(plural_forms=("%d video", "%d videos"), group=("videos",))
     assert bool(problem("%d videos", "Video", syntax, lang, ("videos", category))) == is_broken
+
+
+def test_rails_shows_one_for_1_alone():
+    syntax = Syntax("message", plural_forms=("1 day", "%{count} days"), group=("days",))
+    assert not problem("%{count} days", "1 день", syntax, "uk", ("days", "one"))
 
 
 def test_an_icu_plural_needs_the_forms_of_its_language():

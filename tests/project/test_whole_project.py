@@ -151,3 +151,20 @@ def test_many_languages_are_checked_in_processes_with_the_same_result(project):
     result = subprocess.run(command, capture_output=True, encoding="utf-8")
     broken = [line["lang"] for line in map(json.loads, result.stdout.splitlines()) if line["status"] == "broken"]
     assert (result.returncode, broken) == (2, langs[:-1]) and "error: sv.json" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "status"),
+    [
+        ("Keep for 60 days", "30일 동안 보관", "flagged"),
+        ("Use `list`", "`Sequence`를 쓰세요", "flagged"),
+        ("Return a `dict`", "`딕셔너리`를 반환", None),
+        ("The 3-dot menu", "점 세 개 메뉴", None),
+        ("half a minute", "30초", None),
+        ("ISO-8859-1", "CP949", None),
+        ("7", "1", None),
+    ],
+)
+def test_a_persons_text_is_doubted_at_first_sight_only_with_cause(project, source, text, status):
+    project["en.json"], project["ko.json"] = {"open": "Open", "a": source}, {"open": "열기", "a": text}
+    assert found(project, "--target_lang", "ko") == [("ko", "a", status)] * bool(status)

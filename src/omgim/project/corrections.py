@@ -75,6 +75,8 @@ def _numbers_served(unit: Unit, at: int, lang: str) -> Sequence[int] | None:
         return None
     category = unit.id[-1].rpartition("_")[2]
     if unit.syntax.group is not None and category in CATEGORIES:
+        if category == "one" and "%{" in "".join(unit.syntax.plural_forms):
+            return [1]  # Rails knows no other rule unless a project adds it
         unused = [0] if category == "zero" else []
         return None if category == "other" else plural_categories(lang).get(category, unused)
     forms = PluralForms.of_language(lang)

@@ -105,8 +105,12 @@ def _site(shown: str) -> str:
 
 
 def _is_bare(shown: str, text: str) -> bool:
-    """An address in running text may be an example, which a translator adapts."""
-    return bool(_URL.fullmatch(shown) and (_EXAMPLE.search(shown) or shown.partition("//")[2].rstrip("/") in text))
+    """An address in running text may be an example, which a translator adapts, or only a site's name."""
+    if not _URL.fullmatch(shown):
+        return False
+    address = shown.partition("//")[2].rstrip("/")
+    is_named = "/" not in address and not _URL.search(text) and _site(shown) in text.lower()
+    return bool(_EXAMPLE.search(shown)) or address in text or is_named
 
 
 def _addresses(text: str) -> Iterator[tuple[str, str]]:

@@ -19,8 +19,9 @@ _BRACED = regex.compile(r"([$#%]?\{\{?)[-\s]*+([\w.$@-]*+)\s*+(?:(?:[,:!]|(?<=\{
 _PRINTF = regex.compile(r"%(?P<key>\d+\$|\(.*\)|\[\d+\]|<(?!PRI).*>)?[-+#0 ',\d.]*(?P<type>.+)")
 _SAME_TYPE = str.maketrans("iXxoeEFgG", "duuufffff")
 _SURELY_A_FIELD = regex.compile(r"[$#%]?\{+[\w.]+\}+|\$t\(.*|%(?:\d+\$|\(\w+\))?[sd@]|%\d+\$.+")
-# A command's help names its arguments so, and those names are translated.
-_PROSE = regex.compile(r"[:@][A-Z_]{2,}|\{\w+(?:,\w+){2,}\}|\{\w+(?:-\w+){2,}\}|\{\.\.\.\}")
+# A command's help names its arguments so, and those names are translated. An emoji is no argument either.
+_PROSE = regex.compile(r"[:@][A-Z_]{2,}|:[\w+-]+:|\{\w+(?:,\w+){2,}\}|\{\w+(?:-\w+){2,}\}|\{\.\.\.\}")
+_DOMAIN = regex.compile(r"@[\w-]++\.\w++")
 _COUNT = regex.compile(r"(?i)%.*[diu]$|count|num|\bn\b")
 _ARGUMENT_NAME = regex.compile(r"\{\s*([\w.]+)")
 _QUOTING = regex.compile(r"(?<!')'\{")
@@ -54,14 +55,14 @@ def fields_in(text: str) -> list[str]:
 @lru_cache(20_000)  # every language of a project has the same sources
 def _arguments(text: str, is_printf: bool) -> dict[str, str]:
     """Each placeholder as it is written, by what it asks the program for. Spacing and number formats may differ."""
-    fields = [field for field in fields_in(text) if not _PROSE.fullmatch(field)]
+    fields = [field for field in fields_in(_DOMAIN.sub("", text)) if not _PROSE.fullmatch(field)]
     if is_printf:  # nothing else can follow a % there, or be told from text
         fields = [one for one in DIRECTIVE.findall(text) if one != "%%"] + [one for one in fields if "{" in one]
     found, position, empty = {}, 0, 0
     for field in fields:
         if braced := _BRACED.fullmatch(field):
             name = braced[2] or str(empty)
-            found[braced[1] + name + braced[3]], empty = field, empty + (not braced[2])
+            found[braced[1].removeprefix("#") + name + braced[3]], empty = field, empty + (not braced[2])
         elif DIRECTIVE.fullmatch(field) and (parts := _PRINTF.fullmatch(field)):
             position += not parts["key"]
             found[f"%{parts['key'] or f'{position}$'}{parts['type'].translate(_SAME_TYPE)}"] = field
@@ -74,6 +75,7 @@ def _check_fields(text: str, source: str, syntax: Syntax, numbers: Sequence[int]
     is_printf = bool(syntax.printf) and any(_is_format(one) for one in (source, *syntax.plural_forms))
     wanted, found = _arguments(source, is_printf), _arguments(text, is_printf)
     allowed = {key for form in syntax.plural_forms for key in _arguments(form, is_printf)}.union(wanted)
+    found = {key[1:] if key[0] == "$" and key[1:] in allowed else key: field for key, field in found.items()}  # a price
     lost = [field for key, field in wanted.items() if key not in found and not _is_merely_joined(field, text)]
     is_strict = {key[0] for key in allowed}
     added = [

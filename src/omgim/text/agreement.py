@@ -15,7 +15,7 @@ _NUMBER = regex.compile(r"\d{1,3}(?:[,.\s'’]\d{3})+(?!\d)|\d+")
 _NUMBERING = regex.compile(r"^%\d+\$")
 _DATE_FIELD = regex.compile(r"%-?[YyBbHIMjA]\b")  # each language picks its own
 _NUMBER_WORD = regex.compile(r"(?i)\b(?:half|quarter|dozen|\w+teen|twenty|thirty|hundred|thousand|million)\b")
-_NAME = regex.compile(r"([A-Z]{2,})[A-Z\d_-]*")
+_SETTING = regex.compile(r"[\w-]+", regex.ASCII)  # such as an encoding or the first day of the week
 _HIGHEST_SPELLED = 12  # a language may write a number up to here as a word, or a month's name as a number
 
 
@@ -33,7 +33,7 @@ def agrees(sources: Sequence[str], targets: Sequence[str]) -> bool:
         return False
     wanted, shown = _numbers(source), _numbers(target)
     lost, added = wanted - shown, shown - wanted
-    if _is_another_name(source, target) or (not lost and _NUMBER_WORD.search(source)):
+    if (_SETTING.fullmatch(source) and _SETTING.fullmatch(target)) or (not lost and _NUMBER_WORD.search(source)):
         return True
     return not (lost and added) and max(lost | added, default=0) <= _HIGHEST_SPELLED
 
@@ -43,12 +43,6 @@ def _has_other_code(source: str, target: str) -> bool:
     source, target = source.casefold(), target.casefold()
     is_lost = any(code not in target for code in _CODE.findall(source))
     return is_lost and any(code not in source for code in _CODE.findall(target) if code.isascii())
-
-
-def _is_another_name(source: str, target: str) -> bool:
-    """As CP949 is for ISO-8859-1."""
-    names = [_NAME.fullmatch(text) for text in (source, target)]
-    return names[0] is not None and names[1] is not None and names[0][1] != names[1][1]
 
 
 def _fields(text: str) -> set[str]:
