@@ -80,6 +80,8 @@ def test_a_file_saved_on_windows_with_norwegian_in_it(project):
         (HEAD.replace("target:", "traget:"), "line 3: traget is no key here. Did you mean target?"),
         (HEAD.replace("locales/en", "locale/EN"), "line 3: locale/EN.json: no such .* Did you mean locales/en.json?"),
         (HEAD.replace("locales/{", "locale/{"), "line 3: .* Did you mean locales/{lang}.json?"),
+        (HEAD.replace("{lang}.json", "{lang}.yml"), "line 3: .* Did you mean locales/{lang}.json?"),
+        (HEAD + 'glossary: "locale/{lang}.json"', "line 4: .* Did you mean locales/{lang}.json?"),
         (HEAD.replace("{lang}", "{locale}"), "line 3: {locale} stands for nothing. Did you mean {lang}?"),
         (HEAD.replace("{lang}", "ko"), "line 3: locales/ko.json lacks {lang}"),
         (HEAD.replace('"', ""), "line 3: .* in quotes"),
@@ -141,3 +143,12 @@ def test_two_files_for_one_language_are_both_checked(project):
     project["locales/ko.json"] = {}
     assert [one.files[0].output.stem for one in languages_of(open_project())] == ["ko", "ko-KR", "pt", "pt-BR"]
     assert [one.tag for one in languages_of(open_project(), ["ko"])] == ["ko"]
+
+
+def test_a_new_target_is_no_slip_unless_one_like_it_has_the_translations(project):
+    project["res/values/strings.xml"] = project["res/values-ko/strings.xml"] = project["locales/en2.json"] = "{}"
+    project["omgim.yaml"] += '  - {source: locales/en2.json, target: "locales/{lang}2.json"}\n'
+    assert len(open_project().entries) == 2
+    project["omgim.yaml"] += '  - {source: res/values/strings.xml, target: "res/values-{lang}/string.xml"}\n'
+    with pytest.raises(InputError, match=r"line 5: .* Did you mean res/values-\{lang\}/strings.xml"):
+        open_project()

@@ -1,11 +1,14 @@
 """`omgim check`, `update` and `train` beside an omgim.yaml."""
 
 import json
+import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 
 from omgim.errors import InputError
@@ -133,15 +136,6 @@ def test_training_writes_only_below_the_project_file(project, model):
         project_settings({"target_lang": "ko"})
 
 
-def test_init_and_check_load_no_library_for_models(project):
-    project["omgim.yaml"] += "glossary: terms.tsv\n"
-    project["terms.tsv"] = "en\tko\nfile\t파일\n"
-    script = "import sys; from omgim.cli.main import main; main(['check']); main(['init', '--overwrite']); "
-    script += "print(*{name.partition('.')[0] for name in sys.modules})"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.decode().split()
-    assert "Wrote" in loaded and not {"torch", "transformers", "datasets", "numpy", "ctranslate2"}.intersection(loaded)
-
-
 def test_many_languages_are_checked_in_processes_with_the_same_result(project):
     langs = "ar bg cs da de el es fi fr he hu it nl pl ru sv".split()  # noqa: SIM905
     for lang in langs:
@@ -168,3 +162,25 @@ def test_many_languages_are_checked_in_processes_with_the_same_result(project):
 def test_a_persons_text_is_doubted_at_first_sight_only_with_cause(project, source, text, status):
     project["en.json"], project["ko.json"] = {"open": "Open", "a": source}, {"open": "열기", "a": text}
     assert found(project, "--target_lang", "ko") == [("ko", "a", status)] * bool(status)
+
+
+def test_a_stale_text_that_the_new_source_breaks_is_both(project):
+    project.omgim("update")
+    project.edit("en.json", "{{max}}", "{{limit}}")
+    assert found(project, "--target_lang", "ja") == [("ja", "limit", "broken"), ("ja", "limit", "stale")]
+
+
+def test_the_workflow_installs_all_that_a_check_imports(project):
+    """Every other library that omgim depends on is made to fail."""
+    top = Path(__file__).parents[2]
+    steps = yaml.safe_load((top / "docs/check-translations.yml").read_text())["jobs"]["check"]["steps"]
+    dependencies = tomllib.loads((top / "pyproject.toml").read_text())["project"]["dependencies"]
+    absent = {re.split("[<=>[]", name)[0] for name in dependencies} - set(steps[2]["run"].split())
+    project["omgim.yaml"] += "glossary: terms.tsv\n"
+    project["terms.tsv"] = "en\tko\nfile\t파일\n"
+    script = f"import sys; sys.modules.update(dict.fromkeys({absent})); from omgim.cli.main import main; "
+    script += "import omgim.formats.registry as r; [(f.parser, f.reader) for f in r.FORMATS if f.bitext]; "
+    script += "print(main(['check']), main(['translate', '--input', 'en.json', '--output', 'ja.json', '--check']), "
+    script += "main(['init', '--overwrite']))"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
+    assert {"torch", "numpy"} < absent and result.stdout.endswith("1 1 0\n"), result.stderr

@@ -73,7 +73,8 @@ def run(arguments: argparse.Namespace) -> None:
     from omgim.serve.languages import Languages
     from omgim.serve.review import Desks
     from omgim.serve.suggestions import Suggestions
-    from omgim.units.project_file import find_project_file, read_project_file
+    from omgim.units.project_file import find_project_file
+    from omgim.units.project_reader import read_project_file
 
     host = arguments.host
     key = (os.environ.get("OMGIM_API_KEY") or None) if arguments.api_key is None else arguments.api_key

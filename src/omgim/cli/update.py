@@ -33,15 +33,18 @@ def run(arguments: argparse.Namespace) -> None:
     from omgim.project.each import for_each
     from omgim.project.glossaries import glossaries_of
     from omgim.project.languages import languages_of, open_project
+    from omgim.units.nearest import nearest_path
 
     project = open_project()
     languages = languages_of(project, arguments.langs, may_be_new=True)
     glossaries = glossaries_of(project, languages)
     _, error = for_each(lambda language: _update(arguments, language, glossaries[language.tag]), languages)
     if without := [language for language in languages if not language.model]:
+        meant = nearest_path(project.path.parent, project.model, likeness=0.75)
         log.info(
             f"No model for {some_of([language.tag for language in without], most=12)}, so only the record is kept. "
             f"For drafts, run `omgim train --target_lang LANG`, or check `model` in {project.path}."
+            + (f" Did you mean {meant}?" if meant and meant != project.model else "")
         )
     if error:
         raise error

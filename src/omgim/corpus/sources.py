@@ -16,7 +16,8 @@ from omgim.formats.options import ReadOptions
 from omgim.formats.packing import plain_name
 from omgim.formats.registry import CORPUS_FORMATS, corpus_format
 from omgim.text.normalize import normalize
-from omgim.units.project_file import ProjectFile, read_project_file
+from omgim.units.project_file import ProjectFile
+from omgim.units.project_reader import read_project_file
 from omgim.units.store import PROJECT_FILE
 
 log = logging.getLogger(__name__)

@@ -109,6 +109,9 @@ def findings(file: TranslatedFile, patterns: Sequence[str] = (), glossary: Gloss
             found = [("missing", "It has no translation.")] if is_shown or is_text else ()
         elif unit.state == "stale":
             found = [("stale", "Its source has changed since it was translated.")]
+            # Until it is updated, the program gives the old text the new source's arguments.
+            if format.is_keyed and (problem := problem_of(unit, lang, patterns)):
+                found = [("broken", problem), *found]
         elif unit.state == "obsolete":
             has_left = is_shown and unit.previous and unit.previous.sources
             found = [("stale" if has_left else "obsolete", "The source no longer has it.")]

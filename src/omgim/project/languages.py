@@ -1,6 +1,5 @@
 """What a project's `omgim.yaml` says about each of its languages."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +13,8 @@ from omgim.project.files import Files
 from omgim.storage.run_info import ADAPTER_FILE, RunInfo
 from omgim.text.language_tags import closeness, serves
 from omgim.units.lang_paths import LANG, LangPath
-from omgim.units.project_file import ProjectFile, find_project_file, read_project_file
+from omgim.units.project_file import ProjectFile, find_project_file
+from omgim.units.project_reader import read_project_file
 from omgim.units.store import PROJECT_FILE
 
 
@@ -31,7 +31,8 @@ class Language:
 
 def open_project() -> ProjectFile:
     if not (path := find_project_file()):
-        raise InputError(f"there is no {PROJECT_FILE} here. Run `omgim init` in the project's folder to write one.")
+        remedy = "Rename omgim.yml" if Path("omgim.yml").is_file() else "Run `omgim init` in the project's folder"
+        raise InputError(f"there is no {PROJECT_FILE} here. {remedy}.")
     return read_project_file(path)
 
 
@@ -66,9 +67,7 @@ def _language(project: ProjectFile, tag: str, spelling: str) -> Language:
 
 
 def _path(root: Path, pattern: str, lang: str) -> Path:
-    path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-    start = Path(path.anchor) if path.is_absolute() else root
-    return LangPath(start, path.as_posix().removeprefix(path.anchor), [lang]).of(lang)
+    return LangPath.anywhere(root, pattern, [lang]).of(lang)
 
 
 def _model(project: ProjectFile, folder: Path, tag: str) -> str | None:

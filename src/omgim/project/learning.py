@@ -8,7 +8,9 @@ from typing import Any
 from omgim.corpus.report import some_of
 from omgim.errors import InputError
 from omgim.project.languages import languages_of
-from omgim.units.project_file import find_project_file, is_inside, read_project_file
+from omgim.units.nearest import did_you_mean_path
+from omgim.units.project_file import find_project_file, is_inside
+from omgim.units.project_reader import read_project_file
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ def project_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     if "output_dir" not in given and (not is_inside(folder, path.parent) or folder.resolve() == path.parent.resolve()):
         raise InputError(f"{path}: its model, {folder}, is no folder below it. To write there, give --output_dir.")
     if len(language.background) < len(project.background) and "background" not in given:
-        log.warning(f"{path}: a background is missing for {language.tag}. `omgim gather` makes one.")
+        hint = did_you_mean_path(path.parent, project.background[0])
+        log.warning(f"{path}: a background is missing for {language.tag}.{hint} `omgim gather` makes one.")
     settings = {"train": [str(path)], "source_lang": project.source_lang, "target_lang": language.tag}
     return settings | {"output_dir": str(folder), "background": list(language.background)}

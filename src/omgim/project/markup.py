@@ -21,7 +21,7 @@ _TYPOGRAPHY = ("<i>", "<em>", "<q>")  # many a language has no italics, and its 
 _NEEDLESS = ("<br/>", "<wbr/>", "<xliff:g>", "</xliff:g>")  # Android's build strips the last two
 _CODE = regex.compile(r"(?<![`\\])(`++)(?:(?!\1)(?s:.))++\1|<!--(?s:.*?)-->|\\[\[\]<]")
 _ATTRIBUTE = regex.compile(
-    r"""<[^<>]*?\s(?:href|src)\s*+=\s*+(?|\\?"([^"<>]*?)\\?"|\\?'([^'<>]*?)\\?'|([^\s"'<>]++))""", regex.I
+    r"""<[^<>]*?\s(?:href|src)\s*+=\s*+(?|\\?"([^"<>]*+)"|\\?'([^'<>]*+)'|([^\s"'<>]++))""", regex.I
 )
 _TARGET = regex.compile(r"\]\(\s*+<?((?:[^\s()<>]++|\([^\s()]*+\))++)>?(?:\s++[\"'][^()]*+)?\s*+\)")
 _BRACKET = regex.compile(r"\[|\]\(?")

@@ -10,7 +10,8 @@ from omgim.project.discovery import Found, discover
 from omgim.storage.files import check_output, whole_file
 from omgim.storage.ownership import Permit
 from omgim.text.language_tags import closeness
-from omgim.units.project_file import DEFAULT_MODEL, ProjectFile, parse_project_file
+from omgim.units.project_file import DEFAULT_MODEL, ProjectFile
+from omgim.units.project_reader import parse_project_file
 from omgim.units.store import PROJECT_FILE
 
 

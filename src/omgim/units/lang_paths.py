@@ -1,6 +1,7 @@
 """Paths that hold `{lang}`: which languages have one, and how a platform spells a language that has none yet."""
 
 import glob
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -19,6 +20,12 @@ class LangPath:
         """`listed` are languages that count even if CLDR has no locale for them."""
         self.root, self.pattern, self.listed = root, pattern, listed
         self.spellings = sorted(found for found in self._fillings() if found in listed or self._is_locale(found))
+
+    @staticmethod
+    def anywhere(root: Path, pattern: str, listed: Collection[str] = ()) -> "LangPath":
+        """For what is only read, and so may lie outside the project."""
+        path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+        return LangPath(Path(path.anchor) if path.anchor else root, path.as_posix()[len(path.anchor) :], listed)
 
     def _fillings(self) -> set[str]:
         """A path counts as soon as the folder that is named for the language is there."""
