@@ -15,6 +15,7 @@ from omgim.drafting.lines import draft_text
 from omgim.drafting.messages import draft_message
 from omgim.formats.unit import MESSAGE, Syntax
 from omgim.memory.exact import Memory
+from omgim.text.arguments import Arguments
 
 NUMBERED, ORDERED = Syntax("message", "numbered"), Syntax("message", "ordered")
 BRACES = Syntax("message", has_brace_fields=True)
@@ -153,3 +154,11 @@ def test_javas_formatter_takes_the_numbers(render, java):
     done = render("xml", '<resources><string name="a">100%% done%nFind %s in %s</string></resources>', says)
     text = json.dumps(ElementTree.fromstring(done)[0].text)
     assert java(f'System.out.print(String.format({text}, "file", "folder"));') == "100% 완료\nfolder 안 file"
+
+
+def test_references_to_apples_plural_rules_are_numbered_only_if_they_cannot_move_back():
+    source = "Found %#@results@ in %#@files@."
+    arguments = Arguments.of(source)
+    moved = arguments.fitted("%2$#@files@에서 %1$#@results@을(를) 찾았습니다.", "ko", can_number=True)
+    assert moved == ("%#@results@을(를) %#@files@에서 찾았습니다.", True)
+    assert arguments.fitted("%2$#@files@で%1$#@results@", "ja", can_number=True) == ("%2$#@files@で%1$#@results@", True)

@@ -84,10 +84,13 @@ class Arguments:
             return order(text) == list(range(len(order(text))))
 
         if not is_in_order(text):
-            if can_number and not self.is_mixed and self.find is not _stand_ins:
-                return text, True
-            if primary_language(language) == "ko" and is_in_order(moved := with_phrases_in_order(text, order)):
+            can_number = can_number and not self.is_mixed and self.find is not _stand_ins
+            # A reference to one of Apple's plural rules is a name, which stays as it is wherever that can be done.
+            may_move = primary_language(language) == "ko" and (not can_number or "%#@" in self.plain.values())
+            if may_move and is_in_order(moved := with_phrases_in_order(text, order)):
                 text = moved
+            elif can_number:
+                return text, True
         return _replaced(text, self.find(text), lambda field: self.plain.get(field, field)), is_in_order(text)
 
     def fitted_alternatives(self, alternatives: Scored, language: str, can_number: bool) -> Scored:
