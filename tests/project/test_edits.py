@@ -37,6 +37,32 @@ def test_a_draft_is_no_source_when_the_project_is_learned_backwards(project):
     assert project.pairs() == [("열기", "Open")]
 
 
+@pytest.mark.parametrize(("suffix", "stem"), [(".txt", "a"), ("", "a"), ("", "renamed")])
+def test_drafts_of_plain_lines_are_not_learned_as_aligned_files(project, suffix, stem):
+    project[f"a.en{suffix}"] = "Open the file\nClose it\n- Go home\n"
+    assert project.run(f"a.en{suffix}", f"a.ko{suffix}").status == 0
+    project.edit(f"a.ko{suffix}", "초안 Close it", "닫기")
+    for language in ("en", "ko"):
+        Path(f"a.{language}{suffix}").rename(f"{stem}.{language}{suffix}")
+    assert project.pairs(stem) == [("Close it", "닫기")]
+    project.source_lang, project.target_lang = "ko", "en"
+    assert project.pairs(stem) == [("닫기", "Close it")]
+
+
+def test_a_test_set_keeps_the_lines_that_a_draft_got_right(project):
+    project["test.en"], project["test.ko"], project.says = "Open the file\n", "파일 열기\n", lambda text: "파일 열기"
+    assert project.run("test.en", "drafts.ko").status == 0
+    Path("drafts.ko").unlink()
+    assert project.pairs("test") == [("Open the file", "파일 열기")]
+
+
+def test_a_draft_stays_one_when_its_quotes_and_ellipses_are_made_typographic(project):
+    project["en.json"] = {"a": "Say 'hi'..."}
+    project.update(*FILES)
+    project.edit("ko.json", "'hi'...", "‘hi’…")
+    assert statuses(project, *FILES) == {"a": "draft"}
+
+
 def test_a_draft_stays_one_when_it_moves_to_another_file_on_both_sides(project):
     project["en/a.json"], project["en/b.json"] = {"a": "Open it", "b": "Close it"}, {"c": "Save it"}
     project.update("en", "ko")

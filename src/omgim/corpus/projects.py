@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from omgim.corpus.aligned import AlignedFiles
 from omgim.corpus.content import Column, are_swapped
 from omgim.corpus.counterparts import Counterparts
 from omgim.errors import InputError
@@ -17,6 +18,7 @@ from omgim.text.language_tags import serves
 from omgim.text.languages import english_name
 from omgim.units import record_version_1
 from omgim.units.folders import documents_in, named_for_target
+from omgim.units.lines import RecordedLines
 from omgim.units.opening import Opener
 from omgim.units.pairs import approved_pairs, sentence_pairs
 from omgim.units.project_file import ProjectFile, is_inside
@@ -67,6 +69,18 @@ def read_catalog(
         with suppress(NoMessagesError):  # it runs the other way, or holds other languages
             return list(approved_pairs(opener.open(path, path).units, skipped))
     return format.parser.read_pairs(path, options, skipped)
+
+
+def without_drafts(
+    rows: Iterable[Row], files: AlignedFiles, options: ReadOptions, skipped: Counter[str]
+) -> Iterator[Row]:
+    """Of two line-aligned files, either may be one that omgim wrote."""
+    backward, forward = map(RecordedLines, (files.source, files.target), options.languages)
+    for source, target, line in rows:
+        if reason := forward.why_not_learned(source, target) or backward.why_not_learned(target, source):
+            skipped[reason] += 1
+        else:
+            yield source, target, line
 
 
 def _runs_backwards(files: Counterparts) -> bool:

@@ -11,7 +11,7 @@ from omgim.corpus.aligned import AlignedFiles, read_aligned
 from omgim.corpus.columns import NoPairsError
 from omgim.corpus.counterparts import Counterparts
 from omgim.corpus.pairing import with_counterparts
-from omgim.corpus.projects import counterparts_of, read_catalog, read_counterparts
+from omgim.corpus.projects import counterparts_of, read_catalog, read_counterparts, without_drafts
 from omgim.corpus.provenance import RECORD_SUFFIX
 from omgim.corpus.report import FileReport, Report
 from omgim.corpus.sources import Source, find_sources
@@ -109,7 +109,8 @@ class _Reader:
             return
         options = self.options
         layout = f"{options.source_lang} from {files.source.name}, {options.target_lang} from {files.target.name}"
-        yield from self._pairs(str(files.stem), f"line-aligned; {layout}", rows)
+        kept = without_drafts(rows, files, options, self.skipped)
+        yield from self._pairs(str(files.stem), f"line-aligned; {layout}", kept)
 
     def _read_counterparts(self, files: Counterparts, opener: Opener) -> Iterator[Pair]:
         format = DOCUMENT_FORMATS[files.target.suffix.lower()]

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-# Formatters choose between these marks of emphasis and between these quotes, and add or drop backslashes.
-_RESPELLED = re.compile(r"[_'\\]| ?/>|(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])")
-_SPELLING = {"_": "*", "'": '"', "/>": ">", " />": ">"}
+# Formatters choose between these marks of emphasis, quotes and ellipses, and add or drop backslashes.
+_RESPELLED = re.compile(r"[_'‘’“”…\\]| ?/>|(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])")
+_SPELLING = dict.fromkeys("'‘’“”", '"') | {"_": "*", "…": "...", "/>": ">", " />": ">"}
 
 
 def wording(texts: Sequence[str]) -> str:

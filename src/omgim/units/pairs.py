@@ -24,13 +24,13 @@ def approved_pairs(units: Iterable[Unit], skipped: Counter[str]) -> Iterator[tup
             told = told._replace(
                 sources=unit.id
             )  # the source's text is the key, as in Laravel and in many Apple projects
-        if reason := _why_not(told):
+        if reason := why_not_learned(told):
             skipped[reason] += max(len(unit.targets), 1)
         else:
             yield from ((*pair, unit.target_line) for pair in pairs_of(told._replace(syntax=unit.syntax)))
 
 
-def _why_not(unit: Unit) -> str:
+def why_not_learned(unit: Unit) -> str:
     if unit.state in ("missing", "ignored"):
         return "untranslated" if unit.state == "missing" or unit.origin else "ignored"
     if UNCONFIRMED in unit.flags:
@@ -57,7 +57,7 @@ def _words(xml: str) -> str:
 def remembered_pairs(record: Record) -> Iterator[Pair]:
     """Those that are no longer in the file, but for any that a person has corrected."""
     for entry in record.past:
-        if entry.syntax.kind != "code" and CORRECTED not in entry.flags and not _why_not(entry):
+        if entry.syntax.kind != "code" and CORRECTED not in entry.flags and not why_not_learned(entry):
             yield from pairs_of(entry)
 
 

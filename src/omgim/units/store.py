@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from omgim.errors import InputError
+from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.formats.unit import Unit
 from omgim.storage.files import whole_file
 from omgim.text.language_tags import serves
@@ -126,8 +127,9 @@ class Store:
             if header and serves(header.lang, self._language):
                 name = path.name.removesuffix(_SUFFIX)
                 translation = self.root / path.relative_to(folder).with_name(name)
-                if not translation.exists():
-                    translation = translation.with_name(name.removesuffix(f".{header.lang}"))
+                shared = translation.with_name(name.removesuffix(f".{header.lang}"))  # a file of several languages
+                if not translation.exists() and shared.suffix.lower() in DOCUMENT_FORMATS:
+                    translation = shared
                 found.append(Stored(path, self.root / header.source, translation))
         return found
 

@@ -26,6 +26,11 @@ def is_finished(line: str) -> bool:
     return _FINISHED.search(line[-20:]) is not None
 
 
+def without_list_marker(line: str) -> str:
+    line = line.strip()
+    return line[marker.end() :] if (marker := _LIST_MARKER.match(line)) else line
+
+
 def paragraphs(text: str) -> Iterator[list[Span]]:
     """The lines of plain text, grouped where they are clearly wrapped prose. List markers are left out."""
     block: list[Span] = []
