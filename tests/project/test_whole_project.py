@@ -157,6 +157,9 @@ def test_many_languages_are_checked_in_processes_with_the_same_result(project):
         ("half a minute", "30초", None),
         ("ISO-8859-1", "CP949", None),
         ("7", "1", None),
+        ("{{n, number}} at %.2f", "%.1f에 {{n}}", None),
+        ("Hello :name", "안녕:name", None),
+        ("See https://en.wikipedia.org/wiki/A", "https://ko.wikipedia.org/wiki/%EB%A7%88 참고", None),
     ],
 )
 def test_a_persons_text_is_doubted_at_first_sight_only_with_cause(project, source, text, status):

@@ -5,6 +5,7 @@ import logging
 import shlex
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -54,8 +55,8 @@ def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = No
     languages = translator.source_lang, translator.target_lang
     memory = load_memory(arguments.memory or (), read_options(arguments, *languages))
     translate = partial(translator.translate_detailed, n_best=arguments.n_best, **search_options(arguments))
-    options = arguments.min_quality, translator.patterns, translator.set_approved
-    return Drafter(asking(translate), *languages, Memory(), *options).knowing(memory.pairs())
+    drafter = Drafter(asking(translate), *languages, Memory(), arguments.min_quality, translator.patterns)
+    return replace(drafter, steer=translator.set_approved).knowing(memory.pairs())
 
 
 def other_inputs(arguments: argparse.Namespace, model: Path | None = None) -> list[Path]:

@@ -10,7 +10,8 @@ from omgim.errors import InputError
 from omgim.formats.messages.plurals import CATEGORIES, PluralForms, plural_categories
 from omgim.formats.unit import Syntax, Unit
 from omgim.project.markup import check_links, check_tags, without_code
-from omgim.project.placeholders import check_placeholders, fields_in, require
+from omgim.project.placeholders import check_placeholders, require
+from omgim.text.fields import fields_in
 from omgim.text.spans import find_spans
 from omgim.text.user_patterns import find_matches
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 import regex
 
@@ -10,18 +9,10 @@ from omgim.errors import InputError
 from omgim.formats.messages import icu
 from omgim.formats.messages.plurals import CATEGORIES, plural_categories
 from omgim.formats.unit import Syntax
-from omgim.text.dialects import pattern_for
+from omgim.text.fields import DATE_FORMAT, FIELD, arguments_in
 from omgim.text.format_strings import DIRECTIVE, positional
 
-_FIELD = regex.compile(rf"%%|({pattern_for('link')}|{pattern_for('field')})", regex.ASCII | regex.DOTALL)
-_DATE_FORMAT = regex.compile(r"%[-_^0]?[YyBbHIMjAaT]\b|%[dem]\W{1,2}%[dem]\b(?<=%m.*)")  # each language picks its own
-_BRACED = regex.compile(r"([$#%]?\{\{?)[-\s]*+([\w.$@-]*+)\s*+(?:(?:[,:!]|(?<=\{\{.*)\|)[^{}]*+)?(\}\}?)")
-_PRINTF = regex.compile(r"%(?P<key>\d+\$|\(.*\)|\[\d+\]|<(?!PRI).*>)?[-+#0 ',\d.]*(?P<type>.+)")
-_SAME_TYPE = str.maketrans("iXxoeEFgG", "duuufffff")
 _SURELY_A_FIELD = regex.compile(r"[$#%]?\{+[\w.]+\}+|\$t\(.*|%(?:\d+\$|\(\w+\))?[sd@]|%\d+\$.+")
-# A command's help names its arguments so, and those names are translated. An emoji is no argument either.
-_PROSE = regex.compile(r"[:@][A-Z_]{2,}|:[\w+-]+:|\{\w+(?:,\w+){2,}\}|\{\w+(?:-\w+){2,}\}|\{\.\.\.\}")
-_DOMAIN = regex.compile(r"@[\w-]++\.\w++")
 _COUNT = regex.compile(r"(?i)%.*[diu]$|count|num|\bn\b")
 _ARGUMENT_NAME = regex.compile(r"\{\s*([\w.]+)")
 _QUOTING = regex.compile(r"(?<!')'\{")
@@ -44,37 +35,14 @@ def check_placeholders(text: str, source: str, syntax: Syntax, lang: str, number
         raise InputError("An apostrophe before { turns the placeholder into text. Write it as '' or ’.")
     if is_icu:
         _check_icu(text, source, lang)
-    elif not _DATE_FORMAT.search(source):
+    elif not DATE_FORMAT.search(source):
         _check_fields(text, source, syntax, numbers)
-
-
-def fields_in(text: str) -> list[str]:
-    return [found[1] for found in _FIELD.finditer(text) if found[1]]
-
-
-@lru_cache(20_000)  # every language of a project has the same sources
-def _arguments(text: str, is_printf: bool) -> dict[str, str]:
-    """Each placeholder as it is written, by what it asks the program for. Spacing and number formats may differ."""
-    fields = [field for field in fields_in(_DOMAIN.sub("", text)) if not _PROSE.fullmatch(field)]
-    if is_printf:  # nothing else can follow a % there, or be told from text
-        fields = [one for one in DIRECTIVE.findall(text) if one != "%%"] + [one for one in fields if "{" in one]
-    found, position, empty = {}, 0, 0
-    for field in fields:
-        if braced := _BRACED.fullmatch(field):
-            name = braced[2] or str(empty)
-            found[braced[1].removeprefix("#") + name + braced[3]], empty = field, empty + (not braced[2])
-        elif DIRECTIVE.fullmatch(field) and (parts := _PRINTF.fullmatch(field)):
-            position += not parts["key"]
-            found[f"%{parts['key'] or f'{position}$'}{parts['type'].translate(_SAME_TYPE)}"] = field
-        elif not field.startswith("{") or field.startswith(("{{", "{% ")):  # or else it is prose, as in {yes|no}
-            found["".join(field.split())] = field
-    return found
 
 
 def _check_fields(text: str, source: str, syntax: Syntax, numbers: Sequence[int] | None) -> None:
     is_printf = bool(syntax.printf) and any(_is_format(one) for one in (source, *syntax.plural_forms))
-    wanted, found = _arguments(source, is_printf), _arguments(text, is_printf)
-    allowed = {key for form in syntax.plural_forms for key in _arguments(form, is_printf)}.union(wanted)
+    wanted, found = arguments_in(source, is_printf), arguments_in(text, is_printf)
+    allowed = {key for form in syntax.plural_forms for key in arguments_in(form, is_printf)}.union(wanted)
     found = {key[1:] if key[0] == "$" and key[1:] in allowed else key: field for key, field in found.items()}  # a price
     lost = [field for key, field in wanted.items() if key not in found and not _is_merely_joined(field, text)]
     is_strict = {key[0] for key in allowed}
@@ -99,12 +67,12 @@ def _check_fields(text: str, source: str, syntax: Syntax, numbers: Sequence[int]
     if syntax.printf == "ordered" and regex.search(r"%\d+\$", text):
         raise InputError("This program cannot number its placeholders. Keep the source's order.")
     if any("{" in key for key in wanted):
-        forbid(brace for brace in "{}" if brace in _FIELD.sub("", text) and brace not in _FIELD.sub("", source))
+        forbid(brace for brace in "{}" if brace in FIELD.sub("", text) and brace not in FIELD.sub("", source))
 
 
 def _is_format(source: str) -> bool:
     """A message with a lone % cannot be one, and Android formats only the messages that have arguments."""
-    return bool(_FIELD.search(source)) and "%" in source and "%" not in DIRECTIVE.sub("", source)
+    return bool(FIELD.search(source)) and "%" in source and "%" not in DIRECTIVE.sub("", source)
 
 
 def _is_merely_joined(field: str, text: str) -> bool:

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 import regex
 
-from omgim.text.dialects import pattern_for
+from omgim.text.fields import DATE_FORMAT, FIELD, arguments_in
 
 _HINT = regex.compile(r"[\d%{$@:`]")
 _SYNTAX = regex.compile(r"[%{$@:`]")
-_FIELD = regex.compile(rf"%%|({pattern_for('field')})", regex.ASCII | regex.DOTALL)
 _UNSEEN = regex.compile(r"\]\([^()]*\)|<[^<>]*>|\w+://\S+|&#?\w+;|\{[^{}]*\}")  # where digits are not the text's own
 _CODE = regex.compile(r"`([^`]+)`")
 _NUMBER = regex.compile(r"\d{1,3}(?:[,.\s'’]\d{3})+(?!\d)|\d+")
 _NUMBERING = regex.compile(r"^%\d+\$")
-_DATE_FIELD = regex.compile(r"%-?[YyBbHIMjA]\b")  # each language picks its own
 _NUMBER_WORD = regex.compile(r"(?i)\b(?:half|quarter|dozen|\w+teen|twenty|thirty|hundred|thousand|million)\b")
 _SETTING = regex.compile(r"[\w-]+", regex.ASCII)  # such as an encoding or the first day of the week
 _HIGHEST_SPELLED = 12  # a language may write a number up to here as a word, or a month's name as a number
@@ -28,8 +26,8 @@ def agrees(sources: Sequence[str], targets: Sequence[str]) -> bool:
         return True
     if _has_other_code(source, target):
         return False
-    is_loose = _DATE_FIELD.search(source) or ", plural," in source or ", select" in source
-    if not is_loose and _fields(source) != _fields(target):
+    is_loose = DATE_FORMAT.search(source) or ", plural," in source or ", select" in source
+    if not is_loose and (_lacks_a_field(source, target) or _lacks_a_field(target, source)):
         return False
     wanted, shown = _numbers(source), _numbers(target)
     lost, added = wanted - shown, shown - wanted
@@ -45,10 +43,12 @@ def _has_other_code(source: str, target: str) -> bool:
     return is_lost and any(code not in source for code in _CODE.findall(target) if code.isascii())
 
 
-def _fields(text: str) -> set[str]:
-    return {_NUMBERING.sub("%", found[1]).replace(" ", "") for found in _FIELD.finditer(text) if found[1]}
+def _lacks_a_field(text: str, other: str) -> bool:
+    own = {_NUMBERING.sub("%", key) for key in arguments_in(text, False)}
+    fields = arguments_in(other, False).items()
+    return any(_NUMBERING.sub("%", key) not in own and field not in text for key, field in fields)
 
 
 def _numbers(text: str) -> set[int]:
-    numbers = _NUMBER.findall(_UNSEEN.sub(" ", _FIELD.sub(" ", text)))
+    numbers = _NUMBER.findall(FIELD.sub(" ", _UNSEEN.sub(" ", text)))
     return {int(regex.sub(r"\D", "", number)[:30]) for number in numbers}
