@@ -41,22 +41,18 @@ def check_tags(text: str, source: str, is_message: bool) -> None:
     if (cut := _cut_off(text)) and not _cut_off(source):
         raise InputError(f"The tag {cut[:60]} is cut off. Close its quotes, and end it with >.")
     found, wanted = _tags(text), _tags(source)
-    has_words = any(
-        tag[0] == "<" and "/" not in tag and tag not in _VOID and _closer(tag) not in wanted for tag in wanted
-    )
-    for tag in dict.fromkeys((*wanted, *found)):
-        opener, closer = tag.replace("/", ""), _closer(tag)
+    has_words = any(opener[0] == "<" and opener not in _VOID and set(own) == {opener} for opener, own in wanted.items())
+    for opener in wanted | found:
+        own, due, closer = found.get(opener, []), wanted.get(opener, []), f"{opener[0]}/{opener[1:]}"
         is_element = _ELEMENT.fullmatch(opener.strip("<>").lower())
-        if tag == closer or (is_element and tag not in wanted and not has_words):
-            is_dropped = opener in _TYPOGRAPHY and opener not in found and closer not in found
-            require(
-                one for one in (opener, closer) if is_message and not is_dropped and one in set(wanted) - set(found)
-            )
-            if _depths(found, opener, closer) not in (_depths(wanted, opener, closer), (0, 0)):
-                forbid(one for one in (opener, closer) if one in found and not {opener, closer} & {*wanted})
+        if closer in own or closer in due or (is_element and not due and not has_words):
+            if is_message and (own or opener not in _TYPOGRAPHY):
+                require(tag for tag in (opener, closer) if tag in due and tag not in own)
+            is_paired = _depths(own, opener, closer) in (_depths(due, opener, closer), (0, 0))
+            forbid(own if not due and (not is_paired or (is_message and not is_element)) else ())
+            if not is_paired:
                 raise InputError(f"Its {opener} and {closer} do not pair up. Close each one after it is opened.")
-            forbid([opener] if is_message and opener in found and opener not in wanted and not is_element else [])
-    require(tag for tag in wanted if is_message and tag.endswith("/>") and tag not in found)
+        require(tag for tag in set(due).difference(own) if is_message and tag.endswith("/>"))
 
 
 def _cut_off(text: str) -> str:
@@ -66,13 +62,13 @@ def _cut_off(text: str) -> str:
     return next(unclosed, "") or "".join(_CUT_OFF.findall(_QUOTED.sub("=x", text))[:1])
 
 
-def _tags(text: str) -> list[str]:
-    tags = (f"<{m[1]}{m[2]}{m[4]}>" if m[2] else f"[{m[5]}{m[6]}]" for m in _TAG.finditer(text))
-    return [tag for tag in tags if tag not in _NEEDLESS]
-
-
-def _closer(tag: str) -> str:
-    return f"{tag[0]}/{tag[1:].replace('/', '')}"
+def _tags(text: str) -> dict[str, list[str]]:
+    """In their order, under the tag that opens each."""
+    found: dict[str, list[str]] = {}
+    for m in _TAG.finditer(text):
+        if (tag := f"<{m[1]}{m[2]}{m[4]}>" if m[2] else f"[{m[5]}{m[6]}]") not in _NEEDLESS:
+            found.setdefault(tag.replace("/", ""), []).append(tag)
+    return found
 
 
 def _depths(tags: list[str], opener: str, closer: str) -> tuple[int, int]:
@@ -92,7 +88,8 @@ def check_links(text: str, source: str, lang: str) -> None:
     lost = [shown for address, shown in wanted.items() if address not in found and not _is_bare(shown, text)]
     added = [shown for address, shown in found.items() if address not in wanted]
     own = regex.compile(rf"(?<![a-z]){regex.escape(primary_language(lang))}(?![a-z])", regex.I) if lang else None
-    others = [shown for shown in added if not own or not own.search(shown) or _site(shown) not in map(_site, lost)]
+    sites = set(map(_site, lost))
+    others = [shown for shown in added if not own or not own.search(shown) or _site(shown) not in sites]
     if len(lost) > len(added) - len(others):
         instead = f" It has {', '.join(others)} instead." if others else ""
         raise InputError(f"It lacks {', '.join(lost)}.{instead} Link to the address that the source has.")
