@@ -12,7 +12,7 @@ SHARED_PATTERNS = {"PRINTF", "CODE", "pattern_for"}
 
 def is_possessive(node):
     if isinstance(node, ast.ImportFrom):
-        return any(name.name in SHARED_PATTERNS for name in node.names)
+        return node.module.startswith("omgim.text") and any(name.name in SHARED_PATTERNS for name in node.names)
     return isinstance(node, ast.Constant) and POSSESSIVE.search(ESCAPE_OR_CLASS.sub("x", str(node.value)))
 
 

@@ -249,7 +249,7 @@ class History:
         if drafts := [own for own in file.units if own.state == "draft" and "".join(own.sources) in by_text]:
             draft = self.rng.choice(drafts)
             text = self.compose(by_text[draft.sources[0]])
-            approve(self.files, file, draft, [text])
+            approve(file, draft, [text])
             assert (draft.sources[0], text) in self.learned()
 
     def reformat(self):

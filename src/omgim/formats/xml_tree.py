@@ -1,6 +1,5 @@
 """An XML file's elements with their positions, so that texts can be spliced in. No entity is ever expanded."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
@@ -14,8 +13,8 @@ from omgim.formats.limits import MAX_NESTING, nested_too_deeply
 from omgim.formats.unit import NoMessagesError
 
 TAG = r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>"""
-ATTRIBUTE = re.compile(r"""\s+([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+ATTRIBUTE = regex.compile(r"""\s+([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
+NOT_XML = regex.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TAG = regex.compile(TAG)
 
 

@@ -1,8 +1,9 @@
 """A gettext catalog as units, by itself or beside its template."""
 
-import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+
+import regex
 
 from omgim.errors import InputError
 from omgim.formats.catalogs.notes import review_note, with_remarks
@@ -16,15 +17,15 @@ from omgim.text.code_samples import reads_as_sentence
 from omgim.text.format_strings import BRACE_FIELD, DIRECTIVE
 
 _NUMBERED = "c objc php perl javascript ruby java-printf awk tcl d gcc-internal gfc-internal boost".split()  # noqa: SIM905
-_SPHINX_REFERENCE = re.compile(r"^#:.*\.rst\b", re.MULTILINE)
-_COMMENT = re.compile(r"^[ \t]*#\.? +(?!omgim: )([^\r\n]+)", re.MULTILINE)
-_OWN_NOTE = re.compile(r"^# omgim: (?!was:|revision)([^\r\n]*)", re.MULTILINE)
-_OBSOLETE_ENTRY = re.compile(
+_SPHINX_REFERENCE = regex.compile(r"^#:.*\.rst\b", regex.MULTILINE)
+_COMMENT = regex.compile(r"^[ \t]*#\.? +(?!omgim: )([^\r\n]+)", regex.MULTILINE)
+_OWN_NOTE = regex.compile(r"^# omgim: (?!was:|revision)([^\r\n]*)", regex.MULTILINE)
+_OBSOLETE_ENTRY = regex.compile(
     r"^(?P<comments>(?:#(?!~(?!\|)).*\n)*+)"
     r"(?P<entry>(?:#~ ?msgctxt.*\n(?:#~ ?\".*\n)*)?#~ ?msgid\b.*\n(?:#~ ?(?:\"|msgid_plural|msgstr).*(?:\n|\Z))+)",
-    re.MULTILINE,
+    regex.MULTILINE,
 )
-_TRANSLATOR_COMMENT = re.compile(r"^#(?![.:,|~]).*\n", re.MULTILINE)
+_TRANSLATOR_COMMENT = regex.compile(r"^#(?![.:,|~]).*\n", regex.MULTILINE)
 
 
 class Bitext:
@@ -104,10 +105,10 @@ class Bitext:
         )
 
     @cached_property
-    def _obsolete(self) -> dict[Id, tuple[Entry, re.Match[str]]]:
+    def _obsolete(self) -> dict[Id, tuple[Entry, regex.Match[str]]]:
         found = {}
         for block in _OBSOLETE_ENTRY.finditer(self._text) if "#~" in self._text else ():
-            for entry in parse(re.sub(r"(?m)^#~ ?", "", block["entry"]), self._name).entries:
+            for entry in parse(regex.sub(r"(?m)^#~ ?", "", block["entry"]), self._name).entries:
                 found[_id(entry)] = entry, block
         return found
 
