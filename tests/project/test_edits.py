@@ -254,6 +254,50 @@ def test_git_tells_which_sources_changed_after_their_translations(project):
     assert project.json("ko.json") == {"c": "잘라내기", "b": "닫기", "a": "초안 Delete"}
 
 
+def test_git_tells_that_also_from_before_the_files_were_moved(project):
+    project["a/en.json"], project["a/ko.json"] = {"a": "Allow", "b": "Open"}, {"a": "허용", "b": "열기"}
+    commit()
+    project.edit("a/en.json", "Allow", "Deny")
+    for old, new in (("a", "b"), ("b/ko.json", "b/ko-KR.json"), ("b", "c")):
+        commit()
+        Path(old).rename(new)
+    commit()
+    assert statuses(project, "c/en.json", "c/ko-KR.json") == {"a": "stale"}
+
+
+def test_front_matter_keeps_a_translators_lines_or_waits_for_review(project):
+    project[PAGES[0]] = "---\ntitle: Start here\nweight: 1\n---\n\nSave it.\n"
+    project[PAGES[1]] = "---\ntitle: 여기서 시작\nweight: 1\nlang: ko\n---\n\n저장하세요.\n"
+    project.update(*PAGES)
+    project.edit(PAGES[0], "weight: 1", "weight: 2")
+    project.update(*PAGES)
+    assert project[PAGES[1]].startswith("---\ntitle: 여기서 시작\nweight: 2\nlang: ko\n---\n")
+    assert statuses(project, *PAGES) == {}
+    project.edit(PAGES[0], "Start here", "Stop now")
+    project.update(*PAGES)
+    assert project[PAGES[1]].startswith("---\ntitle: Stop now\nweight: 2\nlang: ko\n---\n")
+    assert list(statuses(project, *PAGES).values()) == ["flagged"]
+    (card,) = project.review(*PAGES).find()
+    assert "여기서 시작" in card.unit.previous.targets[0]
+    project.edit(PAGES[0], "weight: 2", "weight: 3")
+    project.update(*PAGES)
+    assert list(statuses(project, *PAGES).values()) == ["flagged"]
+    project.approve(*PAGES, project[PAGES[0]].split("\n\n")[0], "---\ntitle: 이제 멈춤\nweight: 3\nlang: ko\n---")
+    assert (statuses(project, *PAGES), project.pairs()) == ({}, [("Save it.", "저장하세요.")])
+
+
+@pytest.mark.parametrize("side", PAGES)
+def test_a_page_with_an_unresolved_merge_conflict_is_refused(project, side):
+    project[PAGES[0]], project[PAGES[1]] = "Save it.\n", "저장하세요.\n"
+    example = "\n```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n```\n"
+    for name in PAGES:
+        project[name] += example
+    project.update(*PAGES)
+    project[side] = "<<<<<<< HEAD\nOne.\n=======\nTwo.\n>>>>>>> topic\n" + example
+    result = project.run(*PAGES, "--update")
+    assert (result.status, f"{Path(side)}, line 1: " in result.err, "merge conflict" in result.err) == (2, True, True)
+
+
 @pytest.mark.parametrize(
     ("source", "text", "is_trusted"),
     [

@@ -2,33 +2,45 @@
 
 from collections.abc import Iterator
 
+from omgim.drafting.drafts import Draft
 from omgim.drafting.revisions import Earlier
 from omgim.text.sequences import equal_places, matcher
+from omgim.translation.quality.flags import UNTRANSLATED
 
 
-def with_own_lines(code: str, earlier: Earlier) -> str:
-    """The code, with the translator's lines wherever the source's have not changed."""
+def draft_code(code: str, earlier: Earlier) -> Draft:
+    """It waits for review if the source has rewritten a line that was translated, such as a title in front matter."""
     if not earlier or earlier[0] == earlier[1]:
-        return code
+        return Draft.kept(code)
     new, old, own = (text.split("\n") for text in (code, *earlier))
-    places, changes = equal_places(new, old), {first: (count, lines) for first, count, lines in _differences(old, own)}
+    lines = _with_own_lines(new, old, own)
+    is_overwritten = set(own) - set(old) - set(lines) and set(new) - set(old)
+    text = "\n".join(lines)
+    return (
+        Draft(code, text, origin="revised").flagged(UNTRANSLATED) if is_overwritten else Draft.kept(code).saying(text)
+    )
+
+
+def _with_own_lines(new: list[str], old: list[str], own: list[str]) -> list[str]:
+    """The translator's lines stay wherever the source's have not changed, and added ones beside either neighbour."""
+    places, differences = equal_places(new, old), list(_differences(old, own))
+    changes = {first: (count, lines) for first, count, lines in differences if count}
+    added = {before: lines for before, count, lines in differences if not count}
     lines: list[str] = []
     at = 0
     while at < len(new):
-        count, written = changes.get(place := places.get(at, -1), (1, [new[at]]))
+        count, written = changes.get(place := places.get(at, -2), (1, [new[at]]))
         if any(places.get(at + n) != place + n for n in range(1, count)):
             count, written = 1, [new[at]]
-        lines += written
+        lines += [*added.pop(place, ()), *written, *added.pop(place + count, ())]
         at += count
-    return "\n".join(lines)
+    return lines
 
 
 def _differences(old: list[str], own: list[str]) -> Iterator[tuple[int, int, list[str]]]:
     """So many old lines from here on, and the translator's."""
     for kind, i1, i2, j1, j2 in matcher(old, own).get_opcodes():
-        if kind == "insert":  # added lines go with their neighbour
-            yield (i1 - 1, 1, [old[i1 - 1], *own[j1:j2]]) if i1 else (0, 1, [*own[j1:j2], old[0]])
-        elif i2 - i1 != j2 - j1:
+        if i2 - i1 != j2 - j1:
             yield i1, i2 - i1, own[j1:j2]
         elif kind == "replace":
             yield from ((i1 + n, 1, [own[j1 + n]]) for n in range(i2 - i1))

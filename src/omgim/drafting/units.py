@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from omgim.drafting import html, markdown, mdx, subtitles
 from omgim.drafting.arguments import draft_with_arguments
-from omgim.drafting.code import with_own_lines
+from omgim.drafting.code import draft_code
 from omgim.drafting.drafter import Drafter, together
 from omgim.drafting.drafts import Draft
 from omgim.drafting.messages import draft_message
@@ -48,7 +48,7 @@ async def draft_unit(unit: Unit, drafter: Drafter) -> list[Draft]:
 async def _draft(unit: Unit, index: int, drafter: Drafter) -> Draft:
     source, syntax, earlier = unit.sources[index], unit.syntax, _earlier(unit, index)
     if syntax.kind == "code":
-        return Draft.kept(source).saying(with_own_lines(source, earlier))
+        return draft_code(source, earlier)
     if syntax.kind == "xliff":
         return await draft_xml(source, earlier, syntax, drafter)
     if not syntax.passages:

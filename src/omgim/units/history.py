@@ -5,6 +5,8 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from omgim.errors import InputError
@@ -42,11 +44,7 @@ def _versions(source: Document, target: Document) -> Iterator[tuple[Document, Do
     top = next((folder for folder in paths[1].parents if (folder / ".git").exists()), None)
     if not top or not paths[0].is_relative_to(top) or not shutil.which("git"):
         return
-    names = [path.relative_to(top).as_posix() for path in paths]
-    commits = _git(top, ["rev-list", "--topo-order", "--reverse", "HEAD", "--", *names]).decode().split()
-    asked = "".join(f"{commit}:{name}\n" for commit in commits for name in names)
-    found = _git(top, ["cat-file", "--batch-check=%(objectname)"], asked).decode(errors="replace").split("\n")
-    blobs = [pair for pair in zip(found[::2], found[1::2], strict=False) if " " not in "".join(pair)]
+    blobs = _blobs(top, *([path.relative_to(top).as_posix()] for path in paths))
     lasts = [pair for pair, following in zip(blobs, [*blobs[1:], ("",)], strict=False) if pair[0] != following[0]]
     firsts: dict[str, str] = {}
     for original, own in lasts:
@@ -55,6 +53,33 @@ def _versions(source: Document, target: Document) -> Iterator[tuple[Document, Do
         earlier = _as_of(source, _git(top, ["cat-file", "blob", original]))
         if earlier.text.split() != source.text.split():
             yield earlier, _as_of(target, _git(top, ["cat-file", "blob", own]))
+
+
+def _blobs(top: Path, *files: list[str]) -> list[tuple[str, ...]]:
+    """What both files held after each commit that touched either. Each is given by its names, the latest first."""
+    names = [name for file in files for name in file]
+    commits = _git(top, ["rev-list", "--topo-order", "--reverse", "HEAD", "--", *names]).decode().split()
+    asked = "".join(f"{commit}:{name}\n" for commit in commits for name in names)
+    lines = iter(_git(top, ["cat-file", "--batch-check=%(objectname)"], asked).decode(errors="replace").split("\n"))
+    found = [[next(filter(_is_blob, list(islice(lines, len(file)))), "") for file in files] for _ in commits]
+    for side, file in enumerate(files):
+        first = next((commit for commit, blobs in zip(commits, found, strict=True) if blobs[side]), None)
+        if first and (former := _renames(top, first).get(file[-1])) and former not in file:
+            file.append(former)
+    is_complete = sum(map(len, files)) == len(names)
+    return [tuple(blobs) for blobs in found if all(blobs)] if is_complete else _blobs(top, *files)
+
+
+def _is_blob(answer: str) -> bool:
+    return " " not in answer  # as in "NAME missing"
+
+
+@lru_cache(16)  # the files of a folder move in one commit
+def _renames(top: Path, commit: str) -> dict[str, str]:
+    """The former names, by the new ones."""
+    listed = _git(top, ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", "--no-commit-id", commit])
+    fields = os.fsdecode(listed).split("\0")
+    return dict(zip(fields[2::3], fields[1::3], strict=True))
 
 
 def _thinned(versions: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:

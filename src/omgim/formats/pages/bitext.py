@@ -1,10 +1,12 @@
 """A page and its translation, block by block. Which block answers which is not for a format to say."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from omgim.errors import InputError
 from omgim.formats.document import Document
 from omgim.formats.edits import LINE_END, edited_part, line_end
 from omgim.formats.pages.anchors import anchors, relinked, renames
@@ -14,6 +16,7 @@ from omgim.formats.unit import CODE, Id, Resource, Syntax, Unit
 from omgim.text.wording import digest, wording
 
 _LONGEST_RUN = 30  # of lines that are tried as one earlier translation
+_CONFLICT = re.compile("^<{7} [^ <]", re.MULTILINE)
 _BULLET = re.compile(r"[-*+•]|\d+[.)]")
 _DECORATION = re.compile(r"[\s|]+|^#+|#+$|[=-]+$")  # what formatters add to, or take from, the frame of a block
 
@@ -40,6 +43,16 @@ class Page:
             name = digest(wording(texts)), self._frame(block)
             counts[name] += 1
             self.units.append(Unit((*name, str(counts[name])), texts, line=line, syntax=syntax))
+
+    def check_conflicts(self, name: str, may_be_in_code: bool) -> bool:
+        """Whether it shows one as an example. Any other is refused, as both its sides would pass for text."""
+        found = [mark.start() for mark in _CONFLICT.finditer(self.text)]
+        for at in found:
+            block = self.blocks[bisect_right(self.blocks, at, key=lambda block: block.start) - 1]
+            if block.passages or not may_be_in_code:
+                line = self.text.count("\n", 0, at) + 1
+                raise InputError(f"{name}, line {line}: a merge conflict begins here. Resolve it first.")
+        return bool(found)
 
     def _lead(self, block: Block) -> str:
         return _BULLET.sub(lambda mark: "1" if mark[0][0].isdigit() else "-", self._before_words(block))
@@ -108,6 +121,8 @@ class Bitext:
     ) -> None:
         self._source = Page(source)
         self._target = page = Page(target or Document(source.name, source.format, "", source.encoding), known)
+        shows_conflicts = self._source.check_conflicts(source.name, may_be_in_code=True)
+        page.check_conflicts(target.name if target else "", may_be_in_code=shows_conflicts)
         own = [
             Unit(unit.id, (), unit.sources, target_line=unit.line, span=(block.start, block.end), syntax=unit.syntax)
             for unit, block in zip(page.units, page.blocks, strict=True)
