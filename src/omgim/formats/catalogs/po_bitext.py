@@ -124,7 +124,7 @@ class Bitext:
             elif unit:
                 comments = self._template[wanted.comments_start : wanted.start]
                 if revived := self._obsolete.get(id):  # gettext would refuse the two side by side
-                    edits.append(Edit(*revived[1].span(), ""))
+                    edits.append(Edit(revived[1].start(), revived[1].end(), ""))
                     comments = "".join(_TRANSLATOR_COMMENT.findall(revived[1]["comments"])) + comments
                 entry = LINE_END.sub(self._newline, self._new_entry(unit, wanted, comments))
                 edits.append(Edit(position, position, gap + entry if position else entry + gap))
