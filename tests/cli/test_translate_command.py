@@ -79,7 +79,7 @@ def test_each_argument_gets_one_line(run):
 def test_line_n_answers_line_n_and_repeats_are_translated_once(run, model):
     model.says = lambda text: text.upper().replace("-", "\n")
     assert run(stdin=b"a-b\n\n  \nc\r\na-b").out == "A B\n\n  \nC\r\nA B\n"
-    assert model.calls[0] == ["a-b", "c\r"]
+    assert model.calls[0] == ["a-b", "c"]
 
 
 def test_a_line_is_answered_before_the_next_is_read(run, capsysbinary):
@@ -105,6 +105,7 @@ def test_json_has_scores_and_flags_and_they_are_counted(run):
         "missing_words": [],
         "unknown_words": [],
         "origin": "model",
+        "neighbours": [],
     }
     assert (blank["translation"], blank["flags"]) == ("", [])
     assert "1 flagged for a closer look (1 loop)" in result.err

@@ -65,7 +65,7 @@ def test_the_words_around_a_choice_join_its_branches(translate):
     written = translate(CHOICE)
     assert written == "{0,choice,0#{1} HAS NO FILES.|1#{1} HAS ONE FILE.|1<{1} HAS {0,number,integer} FILES.}"
     assert branch_texts(CHOICE)["=0"] == "{1} has no files."
-    check_correction(written, CHOICE, "")
+    check_correction(written, CHOICE)
 
 
 def test_javas_message_format_shows_each_choice(render, java):

@@ -1,5 +1,7 @@
 """One rule says what `omgim check` finds broken and what the review page refuses."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from omgim.errors import InputError
@@ -58,7 +60,7 @@ def problem(source, text, syntax=Syntax("message"), lang="ko", id=("key",)):  # 
 def test_what_is_broken(source, text, reason):
     assert reason in problem(source, text)
     with pytest.raises(InputError):
-        check_correction(text, source, source)
+        check_correction(text, source)
 
 
 @pytest.mark.parametrize(
@@ -118,3 +120,46 @@ def test_a_catalogs_plural_has_every_form():
 def test_a_pages_braces_and_code_are_text():
     assert problem("Write {name} in <b>bold</b>", "{이름}을 `<b>`로", PAGE) == ""
     assert "has no <b>" in problem("Write", "<b>쓰기", PAGE)
+
+
+FOLDER = "{n, plural, one {# file} other {# files}} in {folder}"
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "reason"),
+    [
+        ("Hello, {name}", "{name}님, 안녕하세요", None),
+        ("Hello, {name}", "안녕하세요", "lacks {name}"),
+        ("Hello, {name}", "{이름}님", "lacks {name}"),
+        ("Hello, {name}", "{name}}님", "has no }"),
+        ("Hello", "{name}님", "has no {name}"),
+        ("The :name field", ":name을 입력", None),
+        ("The :name field", ":names 입력", "lacks :name"),
+        ("Hi %user%", "%user 님", "lacks %user%"),
+        ("%s has %d", "%2$d개가 %1$s에", None),
+        ("%s has %d", "%d개가 %s에", "by their order"),
+        ("%s and %s", "%s", "lacks %s"),
+        ("%1$s has %2$d", "%1$s에", r"lacks %2\$d"),
+        ("%d left", "%d% 남음", "lone %"),
+        ("100% done", "100% 완료", None),
+        ("{} of {}", "{}", r"lacks \{\}"),
+        (FOLDER, "{folder}의 파일 {n}개", None),
+        (FOLDER, "{folder}: {n, plural, other {파일 #개}}", None),
+        (FOLDER, "{folder}: {n, plural, other {파일}}", "lacks {n}"),
+        (FOLDER, "{folder}: {n, plural, one {#개}}", "no ICU message"),
+        ("<b>Save</b> it<br>", "<b>저장</b>", None),
+        ("<b>Save</b> it", "<b>저장", "lacks </b>"),
+        ("[b]Save[/b] it", "[/b]저장[b]", "pair up"),
+        ("<none> [built-in]", "<없음> [내장]", None),
+        ("%B %d, %Y", "%Y년 %m월 %d일", None),
+        ("Channel=%s", "채널=%s", None),
+        ("Run `make` or see [this](a.md)", "`make` 또는 [이것](b.md)", r"lacks \]\(a.md\)"),
+        ("Delete [X7X]", "삭제", r"lacks \[X7X\]"),
+        ("Save", " ", "empty"),
+        ("Save", "\b저장", "U\\+0008"),
+    ],
+)
+def test_corrections_of_a_format_string(source, text, reason):
+    unit = Unit(("key",), (source,), (source,), syntax=PRINTF)
+    with pytest.raises(InputError, match=reason) if reason else nullcontext():
+        assert check_form(unit, 0, text, "ko") is None

@@ -6,7 +6,6 @@ import pytest
 
 from omgim.errors import InputError
 from omgim.formats.options import ReadOptions
-from omgim.project.corrections import check_correction
 from omgim.project.files import Files
 from omgim.project.review import Review
 from omgim.project.saving import ChangedOnDiskError
@@ -225,48 +224,3 @@ def test_a_correction_cannot_break_its_file(project, source, output, text, reaso
     with pytest.raises(InputError, match=reason):
         approve(opened, opened.find("open")[0], text)
     assert project.files() == before
-
-
-FILES = "{n, plural, one {# file} other {# files}} in {folder}"
-
-
-@pytest.mark.parametrize(
-    ("source", "text", "reason"),
-    [
-        ("Hello, {name}", "{name}님, 안녕하세요", None),
-        ("Hello, {name}", "안녕하세요", "lacks {name}"),
-        ("Hello, {name}", "{이름}님", "lacks {name}"),
-        ("Hello, {name}", "{name}}님", "has no }"),
-        ("Hello", "{name}님", "has no {name}"),
-        ("The :name field", ":name을 입력", None),
-        ("The :name field", ":names 입력", "lacks :name"),
-        ("Hi %user%", "%user 님", "lacks %user%"),
-        ("%s has %d", "%2$d개가 %1$s에", None),
-        ("%s has %d", "%d개가 %s에", "by their order"),
-        ("%s and %s", "%s", "lacks %s"),
-        ("%1$s has %2$d", "%1$s에", r"lacks %2\$d"),
-        ("%d left", "%d% 남음", "lone %"),
-        ("100% done", "100% 완료", None),
-        ("{} of {}", "{}", r"lacks \{\}"),
-        (FILES, "{folder}의 파일 {n}개", None),
-        (FILES, "{folder}: {n, plural, other {파일 #개}}", None),
-        (FILES, "{folder}: {n, plural, other {파일}}", "lacks {n}"),
-        (FILES, "{folder}: {n, plural, one {#개}}", "no ICU message"),
-        ("<b>Save</b> it<br>", "<b>저장</b>", None),
-        ("<b>Save</b> it", "<b>저장", "lacks </b>"),
-        ("[b]Save[/b] it", "[/b]저장[b]", "pair up"),
-        ("<none> [built-in]", "<없음> [내장]", None),
-        ("%B %d, %Y", "%Y년 %m월 %d일", None),
-        ("Channel=%s", "채널=%s", None),
-        ("Run `make` or see [this](a.md)", "`make` 또는 [이것](b.md)", r"lacks \]\(a.md\)"),
-        ("Delete [X7X]", "삭제", r"lacks \[X7X\]"),
-        ("Save", " ", "empty"),
-        ("Save", "\b저장", "U\\+0008"),
-    ],
-)
-def test_corrections(source, text, reason):
-    if reason is None:
-        assert check_correction(text, source, source, is_printf=True) is None
-    else:
-        with pytest.raises(InputError, match=reason):
-            check_correction(text, source, source, is_printf=True)

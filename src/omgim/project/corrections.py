@@ -46,13 +46,9 @@ def check_form(unit: Unit, at: int, text: str, lang: str, patterns: Sequence[str
     _check_kept(text, source, draft, patterns)
 
 
-def check_correction(
-    text: str, source: str, draft: str, patterns: Sequence[str] = (), is_printf: bool = False, plural: str = ""
-) -> None:
-    """The same for a text without a unit. `plural` is the source's general form, if it is one of several."""
-    syntax = Syntax("message", "numbered" if is_printf else "", plural_forms=(plural,) if plural else ())
-    _check(text, source, syntax, "", None, draft)
-    _check_kept(text, source, draft, patterns)
+def check_correction(text: str, source: str, patterns: Sequence[str] = ()) -> None:
+    """The same for a message that is in no file."""
+    check_form(Unit((), (source,), (source,)), 0, text, "", patterns)
 
 
 def _check(text: str, source: str, syntax: Syntax, lang: str, numbers: Sequence[int] | None, draft: str = "") -> None:

@@ -32,7 +32,7 @@ class Suggestions:
 
     def add(self, service: Service, source: str, text: str) -> bool:
         """Whether it outlasts the server."""
-        check_correction(text, source, source, service.patterns)
+        check_correction(text, source, service.patterns)
         if self._taken + len(source + text) > MOST_SUGGESTED_CHARACTERS:
             raise OverloadedError("Slowdown: this server has taken all the suggestions that it can. Start it again.")
         if self._path:
