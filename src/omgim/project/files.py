@@ -13,6 +13,7 @@ from omgim.errors import InputError
 from omgim.formats.document import document_format
 from omgim.formats.options import ReadOptions
 from omgim.formats.unit import NoMessagesError
+from omgim.project.moved_keys import with_moved_keys
 from omgim.project.naming import check_catalog_language, check_output_language
 from omgim.project.planning import Job, plan_updates
 from omgim.units.folders import named_for_target
@@ -49,7 +50,7 @@ class Files:
             raise reasons[0]
         for reason in reasons:
             log.info(f"passed over {reason}")
-        return files
+        return with_moved_keys(files, opener, self.options)
 
     def reopen(self, file: TranslatedFile) -> TranslatedFile:
         return self._opener().open(file.source_path, file.path)
