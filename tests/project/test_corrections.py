@@ -163,3 +163,15 @@ def test_corrections_of_a_format_string(source, text, reason):
     unit = Unit(("key",), (source,), (source,), syntax=PRINTF)
     with pytest.raises(InputError, match=reason) if reason else nullcontext():
         assert check_form(unit, 0, text, "ko") is None
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("Find %d in %.*s", "%3$.*2$s 안 %1$d", "%2$.*1$s 안 %3$d"),
+        ("%n Find %d in %s", "%n %2$s 안 %1$d", "%n %3$s 안 %2$d"),
+    ],
+)
+def test_a_star_takes_an_argument_and_javas_line_break_none(source, right, wrong):
+    assert not problem(source, right, PRINTF)
+    assert problem(source, wrong, PRINTF)

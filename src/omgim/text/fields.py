@@ -5,7 +5,7 @@ from functools import lru_cache
 import regex
 
 from omgim.text.dialects import pattern_for
-from omgim.text.format_strings import DIRECTIVE
+from omgim.text.format_strings import DIRECTIVE, is_positional, numbered
 
 FIELD = regex.compile(rf"%%|({pattern_for('link')}|{pattern_for('field')})", regex.ASCII | regex.DOTALL)
 _BRACED = regex.compile(r"([$#%]?\{\{?)[-\s]*+([\w.$@-]*+)\s*+(?:(?:[,:!]|(?<=\{\{.*)\|)[^{}]*+)?(\}\}?)")
@@ -32,9 +32,11 @@ def arguments_in(text: str, is_printf: bool) -> dict[str, str]:
         if braced := _BRACED.fullmatch(field):
             name = braced[2] or str(empty)
             found[braced[1].removeprefix("#") + name + braced[3]], empty = field, empty + (not braced[2])
-        elif DIRECTIVE.fullmatch(field) and (parts := _PRINTF.fullmatch(field)):
-            position += not parts["key"]
-            found[f"%{parts['key'] or f'{position}$'}{parts['type'].translate(_SAME_TYPE)}"] = field
+        elif DIRECTIVE.fullmatch(field):
+            whole = numbered([field], position + 1)[0] if is_positional(field) else field
+            position += (1 + field.count("*")) * is_positional(field)
+            if parts := _PRINTF.fullmatch(whole):
+                found[f"%{parts['key'] or ''}{parts['type'].translate(_SAME_TYPE)}"] = field
         elif not field.startswith("{") or field.startswith(("{{", "{% ")):  # or else it is prose, as in {yes|no}
             found["".join(field.split())] = field
     return found
