@@ -265,6 +265,16 @@ def test_git_tells_that_also_from_before_the_files_were_moved(project):
     assert statuses(project, "c/en.json", "c/ko-KR.json") == {"a": "stale"}
 
 
+def test_a_gap_that_cannot_be_filled_is_named_until_the_page_has_the_text(project):
+    project[PAGES[0]] = "# Start\n\nRun `a` first.\n\n<Tip>\n\nMind the `b` flag.\n\n</Tip>\n\nThen run `c`.\n"
+    project[PAGES[1]] = "# 시작\n\n먼저 `a`를 실행하세요.\n\n그런 다음 `c`를 실행하세요.\n"
+    for _ in range(2):
+        assert "lacks the source's text that begins “Mind the `b` flag.”" in project.check(*PAGES).out
+        project.update(*PAGES)
+    project.edit(PAGES[1], "그런", "<Tip>\n\n`b` 플래그에 주의하세요.\n\n</Tip>\n\n그런")
+    assert statuses(project, *PAGES) == {}
+
+
 def test_front_matter_keeps_a_translators_lines_or_waits_for_review(project):
     project[PAGES[0]] = "---\ntitle: Start here\nweight: 1\n---\n\nSave it.\n"
     project[PAGES[1]] = "---\ntitle: 여기서 시작\nweight: 1\nlang: ko\n---\n\n저장하세요.\n"

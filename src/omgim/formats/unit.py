@@ -25,6 +25,7 @@ class Flag(NamedTuple):
 
 UNCONFIRMED = Flag("unconfirmed")  # a person's text that may belong to another source
 UNALIGNED = Flag("unaligned")  # a person's block that cannot be paired well enough to learn from
+GAP = "gap"  # the flag of a block after which the page lacks something, with the first words of that
 CORRECTED = Flag("corrected")  # an earlier text that a person has replaced or emptied
 
 

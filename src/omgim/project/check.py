@@ -10,7 +10,7 @@ from typing import NamedTuple
 from omgim.drafting.accelerators import markers_in
 from omgim.drafting.messages import has_words
 from omgim.errors import InputError
-from omgim.formats.catalogs.notes import remarks
+from omgim.formats.catalogs.notes import gap_remark, remarks
 from omgim.formats.unit import UNCONFIRMED, Unit
 from omgim.project.corrections import problem_of
 from omgim.project.each import for_each
@@ -130,7 +130,8 @@ def _in_text(
     if is_live and is_paired and (problem := problem_of(unit, lang, patterns)):
         found.append(("broken", problem))
     elif UNCONFIRMED in unit.flags:
-        found.append(("flagged", "It may not match its source. Review it, and then approve or edit it."))
+        remark = gap_remark(unit) or "It may not match its source. Review it, and then approve or edit it."
+        found.append(("flagged", remark))
     elif unit.state == "draft":
         remark = "; ".join(["Nobody has reviewed this draft", *remarks(unit.quality, unit.flags)])
         found.append(("flagged" if unit.flags and is_live else "draft", f"{remark}."))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from omgim.formats.catalogs.notes import gap_remark
 from omgim.formats.unit import UNCONFIRMED, Unit
 from omgim.project.approving import texts_to_edit
 from omgim.project.review import Approved, Card
@@ -61,6 +62,8 @@ def _why(card: Card, earlier: Unit | None) -> str:
         return f"This text is broken. {card.problem}"
     if card.status == "stale":
         return "Its source has changed since this was written. Bring it up to date, or approve it if it still fits."
+    if gap := gap_remark(unit):
+        return gap
     if UNCONFIRMED in unit.flags:
         if not unit.sources:
             return "A person wrote this, but no block of the source seems to match it. Approve it to keep it as a note."

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from omgim.formats.unit import UNALIGNED, UNCONFIRMED, Flag, Unit
+from omgim.formats.unit import GAP, UNALIGNED, UNCONFIRMED, Flag, Unit
 from omgim.text.sequences import equal_places, similarity
 from omgim.text.wording import wording
 from omgim.units.aligner import BlockAligner, Features
@@ -18,11 +18,16 @@ from omgim.units.record import Record
 _COMMENT = re.compile(r"\s*(?:<!--.*-->|\{/\*.*\*/\})\s*", re.DOTALL)
 _ALIKE = 0.5  # the similarity of a text to its earlier version
 _KNOWN = 1.1  # what the record's word adds to a pair's score; the aligner keeps any pair above 1
+_WORDS_OF_A_GAP = 8  # by which a reviewer finds it in the source
 _MOST_COMPARISONS = 10_000  # of blocks that may have both changed and moved
 
 
 def is_prose(unit: Unit) -> bool:
     return unit.syntax.kind != "code"
+
+
+def gap_for(missing: Unit) -> Flag:
+    return Flag(GAP, tuple(missing.sources[0].split()[:_WORDS_OF_A_GAP]))
 
 
 def _is_heading(unit: Unit) -> bool:
@@ -41,6 +46,7 @@ class BlockPairs:
         self.pairs: dict[int, int] = {}  # i for j
         self.seen: dict[int, Unit] = {}  # the record's entry for j
         self.doubts: dict[int, Flag] = {}  # of a pair that the record does not vouch for
+        self.gaps: dict[int, Flag] = {}  # what the page lacks after j
         self.omitted: set[int] = set()  # the i that have no counterpart and need none
         expected = list(map(self._expected, range(len(source))))
         if expected == self.texts:
@@ -207,7 +213,9 @@ class BlockPairs:
                 self.seen.pop(j, None)
         # Where the page lags and nothing can be added, the block before the gap waits for review.
         paired = sorted((i, j) for j, i in self.pairs.items() if is_prose(self._target[j])) if lagging else []
-        self.doubts |= {paired[max(bisect_left(paired, (i, 0)) - 1, 0)][1]: UNCONFIRMED for i in lagging if paired}
+        for i in sorted(lagging) if paired else ():
+            if self.doubts.get(j := paired[max(bisect_left(paired, (i, 0)) - 1, 0)][1]) != UNCONFIRMED:
+                self.doubts[j], self.gaps[j] = UNCONFIRMED, gap_for(self._source[i])
         self._identify_the_rest()
 
     def _addable(self, missing: range, is_sure: bool) -> range:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from omgim.formats.unit import UNCONFIRMED, Resource, Unit
+from omgim.formats.unit import GAP, UNALIGNED, UNCONFIRMED, Flag, Resource, Unit
+from omgim.text.agreement import agrees
 from omgim.text.sequences import equal_places
 from omgim.text.wording import wording
-from omgim.units.block_pairs import BlockPairs, is_prose
+from omgim.units.block_pairs import BlockPairs, gap_for, is_prose
 from omgim.units.place import Place
 from omgim.units.record import Record
 
@@ -79,7 +80,9 @@ class _Page:
     def _paired(self, i: int, j: int, has_moved: bool) -> Place:
         wanted, own, seen = self._source[i], self._target[j], self._found.seen.get(j)
         if doubt := self._found.doubts.get(j):
-            own = own._replace(flags=(doubt,))
+            own = own._replace(flags=(doubt, gap) if (gap := self._found.gaps.get(j)) else (doubt,))
+        if seen and self._is_gap_closed(seen) and agrees(seen.sources, seen.targets):
+            seen = seen._replace(state="approved", flags=(UNALIGNED,))
         if seen and seen.state == "stale" and seen.previous and seen.previous.targets == seen.targets:
             seen = seen.previous._replace(id=seen.previous.id or ("", ""))
         is_astray = seen and not seen.is_due and (has_moved or _is_reframed(seen, wanted, own))
@@ -87,6 +90,13 @@ class _Page:
             was = seen._replace(sources=wanted.sources, targets=own.targets)
             seen = wanted._replace(state="stale", previous=was, origin=seen.origin)
         return Place(wanted, own, seen, () if doubt == UNCONFIRMED else self._found.latest[i])
+
+    def _is_gap_closed(self, seen: Unit) -> bool:
+        return any(flag.name == GAP and flag not in self._open_gaps for flag in seen.flags)
+
+    @cached_property
+    def _open_gaps(self) -> set[Flag]:
+        return {gap_for(unit) for i, unit in enumerate(self._source) if i not in self._taken}
 
     def _stray(self, j: int) -> Place:
         own, seen = self._target[j], self._found.seen.get(j)

@@ -60,7 +60,7 @@ def _judged(place: Place, source: Resource, record: Record) -> Unit:
         return wanted._replace(state="draft", previous=own.previous, quality=own.quality, flags=flags)
     if source.has_source_ids or _is_trusted(wanted, own, latest, is_source_known, record):
         return wanted._replace(flags=(UNALIGNED,)) if UNALIGNED in own.flags else wanted
-    return _unconfirmed(wanted)
+    return wanted._replace(state="draft", flags=own.flags) if UNCONFIRMED in own.flags else _unconfirmed(wanted)
 
 
 def _as_recorded(wanted: Unit, own: Unit, seen: Unit) -> Unit:

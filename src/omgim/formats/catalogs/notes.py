@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from omgim.formats.unit import Flag, Unit
+from omgim.formats.unit import GAP, Flag, Unit
 
 _ORIGINS = {"memory": "from the translation memory", "revised": "revised from an earlier translation"}
 _MOST_NAMED = 8  # words in a note
@@ -20,6 +20,12 @@ def remarks(quality: float | None, flags: Iterable[Flag]) -> list[str]:
     named = ", ".join(f"{name} ({' '.join(words[:_MOST_NAMED])})" if words else name for name, words in flags)
     found = [] if quality is None else [f"quality {quality:.2f}"]
     return [*found, f"check: {named}"] if named else found
+
+
+def gap_remark(unit: Unit) -> str:
+    words = next((" ".join(flag.words) for flag in unit.flags if flag.name == GAP), "")
+    remedy = "Add a translation of that, or approve this block to leave it out."
+    return words and f"Beside this block, the page lacks the source's text that begins “{words}”. {remedy}"
 
 
 def with_remarks(unit: Unit, note: str) -> Unit:
