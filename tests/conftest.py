@@ -37,14 +37,15 @@ def copy_settings(copy_corpus):
 def train_here():
     """Trains in this process, with keyword settings, and returns the outcome. A setting of None is left unset."""
 
-    def run(**settings):
+    def run(recipe=None, **settings):
         import time
 
         from omgim.settings.recipes import load_config
         from omgim.training.job import train
 
         settings = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items()}
-        return train(load_config(**{key: value for key, value in settings.items() if value is not None}), time.time())
+        given = {key: value for key, value in settings.items() if value is not None}
+        return train(load_config(recipe, **given), time.time())
 
     return run
 

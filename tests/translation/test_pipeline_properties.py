@@ -47,7 +47,7 @@ class Engine:
 
 def vandalise(source):
     """Translates some words, and drops, repeats, moves and invents the rest."""
-    rng = Random(source)
+    rng = Random(ascii(source))
     pieces = []
     for piece in re.findall(r"⟦[^⟧]*⟧|[^\s⟦]+", source):
         piece = rng.choice(KOREAN) if piece.lower() in WORDS else piece
