@@ -83,6 +83,11 @@ def test_a_catalog_for_the_very_language_keeps_its_neighbours_out(read, other):
     assert len(read.report.skipped_files) == 1
 
 
+def test_a_modules_catalog_is_not_taken_for_a_languages(read):
+    files = {"json.po": catalog("ko", ("Load", "읽기")), "pathlib.po": catalog("ko", ("Path", "경로"))}
+    assert ("Process", "프로세스") in read(files | {"os.po": catalog("", ("Process", "프로세스"))})
+
+
 def test_the_bare_language_serves_where_there_is_nothing_closer(read):
     assert read({"pt.po": catalog("pt", ("File", "Arquivo"))}, target="pt_BR") == [("File", "Arquivo")]
 

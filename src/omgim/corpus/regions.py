@@ -1,6 +1,7 @@
 """Choosing among a folder's catalogs, of which several may be for one language: zh_CN and zh_TW, pt and pt_BR."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from omgim.formats.packing import open_bytes, plain_name
@@ -18,7 +19,9 @@ _HEAD_BYTES = 2**16
 def foreign_catalogs(files: list[Path], folder: Path, languages: tuple[str, str]) -> dict[Path, str]:
     """Those for another variant, or that a catalog for the very target language makes needless, with the reason."""
     source, target = languages
-    tags = {file: tag for file in files if _is_catalog(file) and (tag := _locale_of(file, folder))}
+    catalogs = list(filter(_is_catalog, files))
+    by_language = _folders_named_by_language(catalogs, target)
+    tags = {file: tag for file in catalogs if (tag := _locale_of(file, folder, file.parent in by_language))}
     has_own = any(closeness(tag, target) > 1 for tag in tags.values())
     least = 2 if has_own else 1
     foreign = {}
@@ -35,6 +38,16 @@ def foreign_catalogs(files: list[Path], folder: Path, languages: tuple[str, str]
     return foreign
 
 
+def _folders_named_by_language(catalogs: list[Path], target: str) -> set[Path]:
+    """Those whose catalogs are. Among json.po and re.po, os.po is a module's and not Ossetic."""
+    names = {file: locale_in_name(plain_name(file).stem) for file in catalogs}
+    votes = Counter[Path]()
+    for file, name in names.items():
+        votes[file.parent] += 1 if name else -1
+    own = {file.parent for file, name in names.items() if name and closeness(name.locale, target)}
+    return own | {folder for folder, count in votes.items() if count >= 0}
+
+
 def _is_catalog(file: Path) -> bool:
     return (format := corpus_format(file)) is not None and format.module.startswith("catalogs.")
 
@@ -44,11 +57,12 @@ def _declared(file: Path) -> str | None:
         return match[1].decode() if (match := _DECLARED.search(stream.read(_HEAD_BYTES))) else None
 
 
-def _locale_of(file: Path, folder: Path) -> str | None:
+def _locale_of(file: Path, folder: Path, are_names_languages: bool) -> str | None:
     """Its header's, unless its name says the same more exactly: many a pt_BR.po declares plain pt."""
     stem, declared = plain_name(file).stem, _declared(file)
     places = [locale_in_folder(name) for name in reversed(file.relative_to(folder).parts[:-1])]
     own = locale_in_name(stem)
+    own = own if own and (are_names_languages or not stem.isalpha()) else None
     name = next((named.locale for named in (own if own and not own.rest else None, *places, own) if named), None)
     if not declared or not name:
         return declared or name
