@@ -6,6 +6,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from omgim.cli.chat_flags import add_chat_flags, address_for, refuse_idle_address
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.cli.model_flags import add_engine_flags, add_search_flags, search_options
 from omgim.errors import InputError
@@ -25,7 +26,7 @@ _DEFAULT_FOLDER = "runs/compare"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("models", nargs="*", metavar="MODEL", help="folders, Hub ids, or files of translations")
+    parser.add_argument("models", nargs="*", metavar="MODEL", help="folders, Hub ids, chat models, or files")
     parser.add_argument("--predictions", action="append", default=[], metavar="FILE", help="translations, one a line")
     parser.add_argument("--test", required=True, metavar="CORPUS", help="sentences with their right translations")
     parser.add_argument("--html", type=_html_path, metavar="FILE.html", help="also write a report with examples")
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_engine_flags(parser)
     add_search_flags(parser)
+    add_chat_flags(parser)
     training = parser.add_argument_group("training every architecture first, instead of naming models")
     training.add_argument("--train", nargs="+", action="extend", metavar="CORPUS", help="corpora to train on")
     training.add_argument("--valid", metavar="CORPUS", help="corpus to validate on (default: held out from training)")
@@ -71,6 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _check_flags(arguments: argparse.Namespace) -> None:
+    refuse_idle_address(arguments, arguments.models)
     if arguments.train and (arguments.models or arguments.predictions):
         raise InputError("--train makes the models to compare. Remove it, or remove the models' names.")
     if arguments.train:
@@ -84,8 +87,11 @@ def _check_flags(arguments: argparse.Namespace) -> None:
 def _find_models(arguments: argparse.Namespace) -> tuple[list["System"], list["TextPair"], Any]:
     from omgim.evaluation.scoring import read_test_set
     from omgim.evaluation.systems import find_systems
+    from omgim.translation.chat.client import Client
 
-    systems = find_systems(arguments.models, arguments.source_lang, arguments.target_lang, arguments.predictions)
+    addresses = {name: address for name in arguments.models if (address := address_for(arguments, name)) is not None}
+    chats = {name: Client(address, name, arguments.timeout) for name, address in addresses.items()}
+    systems = find_systems(arguments.models, arguments.source_lang, arguments.target_lang, arguments.predictions, chats)
     info = systems[0].info
     options = read_options(arguments, info.source_lang, info.target_lang, default_split="test")
     return systems, read_test_set(arguments.test, options), None

@@ -4,7 +4,8 @@ import argparse
 import logging
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -47,6 +48,8 @@ def add_draft_flags(parser: argparse.ArgumentParser) -> None:
 def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = None) -> Drafter:
     """`glossary` takes the place of the flags' own."""
     translator = open_translator(arguments, glossary)
+    if arguments.min_quality and arguments.base_url:
+        raise InputError("a chat model has no quality estimate. Leave out --min_quality.")
     if arguments.min_quality and not translator.has_estimate:
         raise InputError(
             f"{arguments.model} has no quality estimate, which --min_quality needs. Fit one with "
@@ -56,7 +59,23 @@ def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = No
     memory = load_memory(arguments.memory or (), read_options(arguments, *languages))
     translate = partial(translator.translate_detailed, n_best=arguments.n_best, **search_options(arguments))
     drafter = Drafter(asking(translate), *languages, Memory(), arguments.min_quality, translator.patterns)
+    if arguments.base_url:
+        drafter = replace(drafter, reads_context=True, texts_per_call=arguments.batch_size or 1)
     return replace(drafter, steer=translator.set_approved).knowing(memory.pairs())
+
+
+@contextmanager
+def keeping_answers(arguments: argparse.Namespace, drafter: Drafter) -> Iterator[Drafter]:
+    """A chat model's answers are slow to come, so they are kept until the job has written --output."""
+    output = arguments.output
+    if not arguments.base_url or not output or (output.exists() and not (output.is_file() or output.is_dir())):
+        yield drafter
+        return
+    from omgim.project.journal import Journal
+
+    journal = Journal(output, drafter.ask, f"{settings_of(arguments)} {arguments.n_best}")
+    yield replace(drafter, ask=journal.ask)
+    journal.discard()
 
 
 def other_inputs(arguments: argparse.Namespace, model: Path | None = None) -> list[Path]:
@@ -72,7 +91,8 @@ def settings_of(arguments: argparse.Namespace) -> str:
     """All that the drafts depend on."""
     from omgim.models.locating import locate
 
-    stamps = stamps_of(other_inputs(arguments, Path(locate(arguments.model, arguments.revision))))
+    folder = None if arguments.base_url else Path(locate(arguments.model, arguments.revision))
+    stamps = [*stamps_of(other_inputs(arguments, folder)), *filter(None, [arguments.base_url])]
     names = ("model", "revision", "source_lang", "target_lang", "glossary", "memory", "protect", "min_quality")
     return repr(
         ([getattr(arguments, name) for name in names], search_options(arguments), arguments.no_retrieval, stamps)

@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from omgim.cli.chat_flags import add_chat_flags, with_only_model
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.cli.model_flags import (
     DEFAULT_MODEL,
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_protection_flags(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_search_flags(parser)
+    add_chat_flags(parser)
     add_read_flags(parser)
 
 
@@ -32,6 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     from omgim.evaluation.scoring import read_test_set, score_model, warn_if_useless
     from omgim.evaluation.trust import describe_trust
 
+    arguments = with_only_model(arguments)
     if arguments.predictions is not None:
         scores = _score_predictions(arguments)
     else:

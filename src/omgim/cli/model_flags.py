@@ -11,6 +11,7 @@ from omgim.translation.engines.backends import BACKENDS
 from omgim.translation.engines.engine import SearchKeywords
 
 if TYPE_CHECKING:
+    from omgim.formats.options import ReadOptions
     from omgim.text.glossary import Glossary
     from omgim.translation.translator import Translator
 
@@ -67,22 +68,31 @@ def open_translator(arguments: argparse.Namespace, glossary: "Glossary | None" =
 
     names = ("backend", "device", "revision", "source_lang", "target_lang", "shortlist", "trust_remote_code")
     options = {name: getattr(arguments, name) for name in names}
+    options |= {"base_url": arguments.base_url, "timeout": arguments.timeout}
     options["retrieval"] = not arguments.no_retrieval
     options["protect"] = arguments.protect or True
     options["glossary"] = _glossary(arguments) if glossary is None else glossary
     return Translator.from_pretrained(arguments.model, **options)
 
 
+def model_options(arguments: argparse.Namespace) -> "ReadOptions":
+    """How to read a corpus in the model's languages."""
+    if arguments.base_url is not None:
+        return read_options(arguments)
+    from omgim.models.locating import locate
+    from omgim.models.prompting import describe_model
+
+    info = describe_model(locate(arguments.model, arguments.revision), arguments.source_lang, arguments.target_lang)
+    return read_options(arguments, info.source_lang, info.target_lang)
+
+
 def _glossary(arguments: argparse.Namespace) -> "Glossary | None":
     """The table flags describe the glossary when the command reads no other corpus."""
     if not arguments.glossary:
         return None
-    from omgim.models.locating import locate
-    from omgim.models.prompting import describe_model
     from omgim.translation.glossaries import load_glossary
 
-    info = describe_model(locate(arguments.model, arguments.revision), arguments.source_lang, arguments.target_lang)
-    options = read_options(arguments, info.source_lang, info.target_lang)
+    options = model_options(arguments)
     if getattr(arguments, "test", None) or getattr(arguments, "memory", None):
         options = replace(options, source_column=None, target_column=None, header="auto", quoting="auto")
     return load_glossary(arguments.glossary, options)

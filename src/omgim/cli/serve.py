@@ -6,17 +6,20 @@ import os
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from omgim.cli.chat_flags import add_chat_flags, address_for, chat_model_of, refuse_idle_address, with_model
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.cli.model_flags import (
     DEFAULT_MODEL,
     add_engine_flags,
     add_protection_flags,
     add_search_flags,
+    model_options,
     open_translator,
     search_options,
 )
@@ -56,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_protection_flags(parser)
     add_engine_flags(parser)
     add_search_flags(parser)
+    add_chat_flags(parser)
     add_read_flags(parser)
 
 
@@ -86,9 +90,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("a review needs both --input and --output, as in en.json and ko.json.")
     path = None if arguments.input else find_project_file()
     project = read_project_file(path) if path else None
+    chat_model = _chat_model(arguments, project) if project else None
+    refuse_idle_address(arguments, arguments.model or [chat_model])
     with app.listen(host, arguments.port) as listener:
         suggestions = Suggestions(arguments.suggestions)
-        if project and not arguments.model:
+        if project and (chat_model or not arguments.model):
             services = _project_services(arguments, project, suggestions)
         else:
             services = _open_services(arguments, suggestions)
@@ -103,20 +109,17 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _open_services(arguments: argparse.Namespace, suggestions: "Suggestions") -> list["Service"]:
-    from omgim.models.locating import locate
-    from omgim.models.prompting import describe_model
     from omgim.serve.service import Service
     from omgim.text.glossary import Glossary
 
-    models, asked = arguments.model or [DEFAULT_MODEL], (arguments.source_lang, arguments.target_lang)
-    infos = [describe_model(locate(model, arguments.revision), *asked) for model in models]
-    options = [read_options(arguments, info.source_lang, info.target_lang) for info in infos]
-    services = []
-    for model, (terms, memory) in zip(models, _terms_and_memories(arguments, options), strict=True):
-        opening = cache(partial(open_translator, _with(arguments, model=model), Glossary(terms)))
+    models = [with_model(arguments, model) for model in arguments.model or [DEFAULT_MODEL]]
+    options, services = list(map(model_options, models)), []
+    for own, (terms, memory) in zip(models, _terms_and_memories(arguments, options), strict=True):
+        opening = cache(partial(open_translator, own, Glossary(terms)))
         languages = opening().source_lang, opening().target_lang
         memory = suggestions.stored(languages) + memory
-        services.append(Service(languages, opening, search_options(arguments), memory, opening().patterns))
+        is_chat = own.base_url is not None
+        services.append(Service(languages, opening, search_options(arguments), memory, opening().patterns, is_chat))
     return services
 
 
@@ -132,23 +135,34 @@ def _project_services(
     options = [read_options(arguments, *language.options.languages) for language in served]
     glossaries, services = glossaries_of(project, served), []
     for language, (terms, memory) in zip(served, _terms_and_memories(arguments, options), strict=True):
-        own = _with(arguments, model=language.model, source_lang=project.source_lang, target_lang=language.tag)
-        opening = partial(open_translator, own, Glossary([*terms, *glossaries[language.tag].entries]))
+        own = with_model(arguments, language.model, source_lang=project.source_lang, target_lang=language.tag)
+        opening = cache(partial(open_translator, own, Glossary([*terms, *glossaries[language.tag].entries])))
         memory = suggestions.stored(language.options.languages) + memory
-        services.append(
-            Service(language.options.languages, opening, search_options(arguments), memory, arguments.protect)
-        )
+        if is_chat := own.base_url is not None:
+            opening()  # it takes no time, and refuses a bad address now
+        search = search_options(arguments)
+        services.append(Service(language.options.languages, opening, search, memory, arguments.protect, is_chat))
     return services
 
 
 def _languages(arguments: argparse.Namespace, project: "ProjectFile") -> list["Language"]:
     from omgim.project.languages import languages_of
 
-    return languages_of(project, [arguments.target_lang] if arguments.target_lang else [])
+    languages = languages_of(project, [arguments.target_lang] if arguments.target_lang else [])
+    chat_model = _chat_model(arguments, project)
+    return [replace(language, model=chat_model or language.model) for language in languages]
 
 
-def _with(arguments: argparse.Namespace, **changes: object) -> argparse.Namespace:
-    return argparse.Namespace(**vars(arguments) | changes)
+def _chat_model(arguments: argparse.Namespace, project: "ProjectFile") -> str | None:
+    """One that is named alone serves every language."""
+    first, *others = arguments.model or [None]
+    return None if others else chat_model_of(arguments, first, project)
+
+
+def _chat_flags(arguments: argparse.Namespace, model: str | None) -> list[str]:
+    """With which a command asks the same server."""
+    address = address_for(arguments, model)
+    return ["--base_url", address] if address else []
 
 
 def _terms_and_memories(
@@ -186,7 +200,9 @@ def _project_desks(arguments: argparse.Namespace, project: "ProjectFile", servic
         )
         review = Review(language.files, language.options.languages, project.path.parent, arguments.protect)
         commands = (f"omgim {command} --target_lang {tag}" for command in ("train", "update")[bool(language.model) :])
-        desks.append(Desk(review, service, " && ".join(commands)))
+        chat = _chat_flags(arguments, language.model)
+        flags = f" {shlex.join(['--model', str(language.model), *chat])}" if chat else ""
+        desks.append(Desk(review, service, " && ".join(commands) + flags))
     log.info(f"{project.path}: reviewing {', '.join(desk.review.languages[1] for desk in desks)}")
     return desks
 
@@ -207,6 +223,8 @@ def _named_desks(arguments: argparse.Namespace, services: list["Service"]) -> li
             errors += problems
             continue
         flags = ["--model", model, "--input", str(arguments.input), "--output", str(arguments.output), "--update"]
+        if chat := _chat_flags(arguments, model):
+            flags += [*chat, "--source_lang", service.languages[0], "--target_lang", service.languages[1]]
         command = shlex.join(["omgim", "translate", *flags])
         log.info(f"{arguments.output}: {len(review.find()):,} to review")
         if review.due:

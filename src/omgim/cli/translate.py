@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from omgim.cli import drafting
+from omgim.cli.chat_flags import add_chat_flags, with_only_model
 from omgim.cli.check import add_fail_on_flag
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.cli.model_flags import add_model_flags, add_protection_flags, add_search_flags
@@ -45,10 +46,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--n_best", type=positive_int, default=1, metavar="N", help="give the N best, tab-separated")
     add_model_flags(parser)
     add_search_flags(parser)
+    add_chat_flags(parser)
     add_read_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    arguments = with_only_model(arguments)
     is_update = arguments.update or arguments.check
     if arguments.fail_on and not arguments.check:
         raise InputError("--fail_on says what makes --check fail. Add --check.")
@@ -86,7 +89,7 @@ def _translate_lines(arguments: argparse.Namespace) -> int:
         )
     is_watched = is_typed or (sys.stdout.isatty() and not arguments.output)
     progress = None
-    with writing as output:
+    with drafting.keeping_answers(arguments, drafter) as drafter, writing as output:
         for drafts in translate_blocks(blocks, drafter):
             if is_watched and not arguments.json:
                 _write_with_marks(output, drafts)
@@ -132,7 +135,7 @@ def _translate_files(arguments: argparse.Namespace) -> int:
         log.warning(f"passed over {error}")
     drafter, tally, failures, written = drafting.open_drafter(arguments), Tally(), len(unreadable), 0
     options = _input_options(arguments, drafter.source_lang, drafter.target_lang)
-    with drafting.progress_bar(" texts") as progress:
+    with drafting.keeping_answers(arguments, drafter) as drafter, drafting.progress_bar(" texts") as progress:
         for result in translate_files(outputs, arguments.output, drafter, options, progress.update):
             if isinstance(result, Failed):
                 if not arguments.input.is_dir():

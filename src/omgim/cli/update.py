@@ -2,12 +2,15 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from omgim.cli.chat_flags import add_chat_flags, chat_model_of, refuse_idle_address, with_model
 from omgim.cli.check import add_language_flag
 from omgim.cli.corpus_flags import add_read_flags
 from omgim.cli.drafting import add_draft_flags, open_drafter, run_update
 from omgim.cli.model_flags import add_engine_flags, add_search_flags
+from omgim.errors import InputError
 from omgim.text.user_patterns import checked
 
 if TYPE_CHECKING:
@@ -24,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--protect", metavar="REGEX", type=checked, action="append", default=[], help=kept)
     add_engine_flags(parser)
     add_search_flags(parser)
+    parser.add_argument("--model", metavar="NAME", help="a chat model at --base_url, for every language")
+    add_chat_flags(parser)
     add_read_flags(others := argparse.ArgumentParser())
     parser.set_defaults(**vars(others.parse_args([])), revision=None, n_best=1)  # omgim.yaml describes the files
 
@@ -37,6 +42,12 @@ def run(arguments: argparse.Namespace) -> None:
 
     project = open_project()
     languages = languages_of(project, arguments.langs, may_be_new=True)
+    chat_model = chat_model_of(arguments, arguments.model, project)
+    refuse_idle_address(arguments, [chat_model])
+    if arguments.model and not chat_model:
+        raise InputError(f"--model names a chat model here, and needs --base_url. {project.path} names local ones.")
+    if chat_model:
+        languages = [replace(language, model=chat_model) for language in languages]
     glossaries = glossaries_of(project, languages)
     _, error = for_each(lambda language: _update(arguments, language, glossaries[language.tag]), languages)
     if without := [language for language in languages if not language.model]:
@@ -61,13 +72,8 @@ def _update(arguments: argparse.Namespace, language: "Language", glossary: "Glos
     # The files of one language lend each other their translations, and a bad one is found before the model loads.
     pairs = [pair for files in language.files for pair in peoples_pairs(files.open())] if language.files[1:] else []
     source_lang, target_lang = language.options.languages
-    own = {
-        "model": language.model,
-        "glossary": language.glossary,
-        "source_lang": source_lang,
-        "target_lang": target_lang,
-    }
-    arguments = argparse.Namespace(**vars(arguments) | own)
+    own = {"glossary": language.glossary, "source_lang": source_lang, "target_lang": target_lang}
+    arguments = with_model(arguments, language.model, **own)
     drafter = open_drafter(arguments, glossary)
     drafter = drafter.knowing(pairs) if pairs else drafter
     for files in language.files:

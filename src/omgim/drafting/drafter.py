@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from omgim.drafting.drafts import Draft
+from omgim.formats.unit import Unit
 from omgim.memory.exact import Memory
 from omgim.memory.revising import REWORDED, Piece
 from omgim.text.normalize import has_letters
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Drafting = Coroutine[Any, Any, T]
 Translate = Callable[[str, "Drafter"], Drafting[Draft]]
-Ask = Callable[[list[str], Markup | None], Sequence[Draft]]
-_Question = tuple[str, Markup | None]
+Ask = Callable[..., Sequence[Draft]]  # takes texts, their markup and, only if any has one, their `contexts`
+Question = tuple[str, Markup | None, str]  # a text, its markup and its context
 TEXTS_PER_CALL = 1000  # enough for the engine to sort into full batches, and few enough for progress to show
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
@@ -62,10 +63,13 @@ class Drafter:
     min_quality: float = 0
     patterns: Sequence[str] = ()  # those of --protect, which the translator keeps
     steer: Callable[[list[tuple[str, str]]], object] = len  # gives the model people's pairs to draw on
+    reads_context: bool = False  # only then is a text asked for again in another context
+    texts_per_call: int | None = None  # few for a slow model, whose every answer is worth saving and showing at once
+    context: str = ""  # what is known of the unit in hand
     markup: Markup | None = None  # of the document in hand
     markers: str = ""  # the characters that mark an accelerator in it
-    _answers: dict[_Question, Draft] = field(default_factory=dict)
-    _waiting: dict[_Question, None] = field(default_factory=dict)
+    _answers: dict[Question, Draft] = field(default_factory=dict)
+    _waiting: dict[Question, None] = field(default_factory=dict)
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -77,6 +81,14 @@ class Drafter:
         self.steer(list(memory.pairs()))
         return replace(self, memory=memory)
 
+    def about(self, unit: Unit) -> "Drafter":
+        """A drafter that tells the model this unit's key and comments, if it is one that can read them."""
+        if not self.reads_context:
+            return self
+        key = "" if unit.name in unit.sources else unit.name
+        lines = [f"Key: {key}"] * bool(key) + [f"Comment: {' '.join(note.split())}" for note in unit.notes]
+        return replace(self, context="\n".join(lines))
+
     def run(self, jobs: Iterable[Drafting[T]], on_progress: Callable[[int], object] = bool) -> list[T]:
         """`on_progress` gets the number of texts that the model has just translated."""
         steps = together(jobs)
@@ -85,12 +97,12 @@ class Drafter:
                 steps.send(None)
             except StopIteration as end:
                 return end.value
-            while questions := list(islice(self._waiting, TEXTS_PER_CALL)):
-                for markup in dict.fromkeys(kind for _, kind in questions):
-                    texts = [text for text, kind in questions if kind == markup]
-                    for text, draft in zip(texts, self.ask(texts, markup), strict=True):
-                        self._answers[text, markup] = draft
-                        del self._waiting[text, markup]
+            while questions := list(islice(self._waiting, self.texts_per_call or TEXTS_PER_CALL)):
+                for markup in dict.fromkeys(kind for _, kind, _ in questions):
+                    own = [question for question in questions if question[1] == markup]
+                    for question, draft in zip(own, answers_to(own, self.ask), strict=True):
+                        self._answers[question] = draft
+                        del self._waiting[question]
                 on_progress(len(questions))
 
     def forget(self) -> None:
@@ -130,15 +142,21 @@ class Drafter:
 async def _ask_model(text: str, drafter: Drafter) -> Draft:
     if not has_letters(text):
         return Draft.kept(text)
-    if (question := (text, drafter.markup)) not in drafter._answers:
+    if (question := (text, drafter.markup, drafter.context)) not in drafter._answers:
         drafter._waiting[question] = None
         await _next_batch()
     return drafter._answers[question]
 
 
+def answers_to(questions: Sequence[Question], ask: Ask) -> Sequence[Draft]:
+    """They are all of one markup."""
+    texts, markups, contexts = map(list, zip(*questions, strict=True))
+    return ask(texts, markups[0], contexts=contexts) if any(contexts) else ask(texts, markups[0])
+
+
 def asking(translate: Callable[..., Sequence["Translation"]]) -> Ask:
     """`translate` takes texts and `markup`, as `Translator.translate_detailed` does."""
-    return lambda texts, markup: list(map(_as_draft, texts, translate(texts, markup=markup)))
+    return lambda texts, markup, **more: list(map(_as_draft, texts, translate(texts, markup=markup, **more)))
 
 
 def _as_draft(text: str, result: "Translation") -> Draft:

@@ -13,7 +13,8 @@ from omgim.formats.unit import MESSAGE
 
 def translate_blocks(blocks: Iterable[list[str]], drafter: Drafter) -> Iterator[list[Draft]]:
     """One draft a line, in batches. A block of lines is answered before the next is read."""
-    batches = (block[at : at + TEXTS_PER_CALL] for block in blocks for at in range(0, len(block), TEXTS_PER_CALL))
+    size = drafter.texts_per_call or TEXTS_PER_CALL
+    batches = (block[at : at + size] for block in blocks for at in range(0, len(block), size))
     for lines in batches:
         drafts = drafter.run(draft_text(line, drafter) for line in lines)
         yield [draft.vetted(drafter.min_quality) for draft in drafts]

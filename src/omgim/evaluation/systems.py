@@ -1,7 +1,7 @@
 """Scoring several models, or files of their translations, on one test set."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from omgim.models.prompting import describe_model
 from omgim.storage.run_info import RunInfo
 from omgim.text.languages import primary_language
 from omgim.translation.aids import Aids, Judge
+from omgim.translation.chat.client import Client
+from omgim.translation.chat.translator import ChatTranslator
 from omgim.translation.engines.backends import EngineChoice, open_engine
 from omgim.translation.engines.engine import SearchKeywords
 from omgim.translation.pipeline import Pipeline
@@ -34,15 +36,21 @@ class System:
     path: Path  # a model's folder, or a file of translations
     info: RunInfo
     is_file: bool = False
+    chat: Client | None = None  # of a model on a server, which has no path
 
 
 def find_systems(
-    names: Sequence[str], source_lang: str | None, target_lang: str | None, files: Sequence[str] = ()
+    names: Sequence[str],
+    source_lang: str | None,
+    target_lang: str | None,
+    files: Sequence[str] = (),
+    chats: Mapping[str, Client] | None = None,
 ) -> list[System]:
     """All are looked up first, so that a mistyped last name is not found out minutes later."""
     files = [*files, *(name for name in names if Path(name).expanduser().is_file() or name.endswith(".txt"))]
     found = {}
-    for name in (name for name in names if name not in files):
+    chats = {name: client for name, client in (chats or {}).items() if name not in files}
+    for name in (name for name in names if name not in files and name not in chats):
         folder = locate(name)
         found[name] = System(name, folder, describe_model(folder, source_lang, target_lang))
     first = next(iter(found.values()), None)
@@ -54,6 +62,7 @@ def find_systems(
             )
     info = first.info if first else RunInfo(source_lang or "en", target_lang or "ko")
     found |= {name: System(name, Path(name).expanduser(), info, is_file=True) for name in files}
+    found |= {name: System(name, Path(), info, chat=client) for name, client in chats.items()}
     return [found[name] for name in (*names, *(name for name in files if name not in names))]
 
 
@@ -71,8 +80,9 @@ def compare_models(
 ) -> Comparison:
     # Files first: one of the wrong length should not be found out after the models have run.
     read = {system.name: _score_file(system, pairs, encoding) for system in systems if system.is_file}
+    read |= {system.name: _score_chat(system, system.chat, pairs, search) for system in systems if system.chat}
     entries = [read.get(system.name) or _score(system, pairs, choice, search, retrieval) for system in systems]
-    if len({entry.facts["backend"] for entry in entries} - {None}) > 1:
+    if len({entry.facts["backend"] for entry in entries} - {None, "chat"}) > 1:
         log.warning(
             "the models ran on different backends. For speeds that compare, add --backend transformers --no_retrieval."
         )
@@ -89,6 +99,13 @@ def _score_file(system: System, pairs: list[TextPair], encoding: str | None) -> 
     translations = read_predictions(system.path, len(pairs), options)
     scores = score_pairs(translations, pairs, options.target_lang)
     facts: ModelScores = {**scores, "architecture": None, "parameters": None, "steps": None, "backend": None}
+    return Entry(system.name, facts, translations)
+
+
+def _score_chat(system: System, client: Client, pairs: list[TextPair], search: SearchKeywords) -> Entry:
+    translator = ChatTranslator(client, (system.info.source_lang, system.info.target_lang))
+    scores, translations = score_model(translator, pairs, **search)
+    facts: ModelScores = {**scores, "architecture": None, "parameters": None, "steps": None, "backend": "chat"}
     return Entry(system.name, facts, translations)
 
 

@@ -73,7 +73,7 @@ async def _filled(unit: Unit, drafter: Drafter) -> tuple[Unit, list[Draft]]:
             flags=tuple(flag for flag in donor.flags if flag != CORRECTED),
         )
         return moved, [Draft(*pair, origin="memory") for pair in zip(unit.sources, donor.targets, strict=False)]
-    drafts = [draft.vetted(drafter.min_quality) for draft in await draft_unit(unit, drafter)]
+    drafts = [draft.vetted(drafter.min_quality) for draft in await draft_unit(unit, drafter.about(unit))]
     whole, texts = Draft.joined("", "", drafts), tuple(draft.text for draft in drafts)
     if whole.origin == "kept":
         return unit._replace(targets=texts, state="approved", previous=None, origin="", flags=()), drafts

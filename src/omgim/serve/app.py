@@ -19,10 +19,11 @@ from omgim.serve.languages import Languages
 from omgim.serve.review import Desks
 from omgim.serve.service import OverloadedError
 from omgim.serve.suggestions import Suggestions
+from omgim.translation.chat.client import ServerError
 
 _PAGE = Path(__file__).parent / "page"
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_STATUSES = {ChangedOnDiskError: 409, InputError: 400, OverloadedError: 429, OmgimError: 500}
+_STATUSES = {ChangedOnDiskError: 409, InputError: 400, OverloadedError: 429, ServerError: 502, OmgimError: 500}
 _SECONDS_TO_FINISH = 10
 
 

@@ -17,6 +17,7 @@ from omgim.errors import OmgimError
 from omgim.formats.document import Document
 from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.memory.exact import Memory
+from omgim.translation.chat.client import ServerError
 from omgim.translation.engines.engine import SearchKeywords
 from omgim.translation.translator import Translator
 
@@ -51,9 +52,10 @@ class Service:
         search: SearchKeywords,
         memory: Pairs = (),
         patterns: Sequence[str] = (),
+        reads_context: bool = False,
     ) -> None:
         """The model is opened, and `project` is asked for its pairs, when a request needs them."""
-        self.languages, self.patterns = languages, patterns
+        self.languages, self.patterns, self._reads_context = languages, patterns, reads_context
         self.project: Callable[[], Pairs] = tuple
         self._translator, self._search, self._given = cache(open_translator), search, memory
         # The memory belongs to the worker, which takes its jobs in order. So a change holds for the next request.
@@ -91,7 +93,9 @@ class Service:
             self._memory = Memory(chain(latest, project, self._given))
             translator.set_approved(self._memory.pairs())
         ask = asking(partial(translator.translate_detailed, n_best=n_best, **self._search))
-        return Drafter(ask, *self.languages, self._memory, patterns=translator.patterns)
+        return Drafter(
+            ask, *self.languages, self._memory, patterns=translator.patterns, reads_context=self._reads_context
+        )
 
     async def run(self, job: Callable[[Drafter], Drafting[T]]) -> T:
         """Between two batches."""
@@ -131,6 +135,8 @@ class Service:
     def _answer(self, queries: list[Query]) -> Sequence[list[Draft] | Exception]:
         try:
             return self._drafts(queries)
+        except ServerError as error:  # a chat server that is down would keep each of them waiting in turn
+            return [error] * len(queries)
         except Exception as error:  # one request's fault must not fail the others
             return [error] if len(queries) == 1 else [self._answer([query])[0] for query in queries]
 

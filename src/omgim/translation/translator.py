@@ -14,6 +14,7 @@ from omgim.memory.library import Library
 from omgim.memory.stored import StoredPairs
 from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
+from omgim.storage.run_info import RunInfo
 from omgim.text.restoration import Markup
 from omgim.translation.aids import Aids, Judge
 from omgim.translation.engines.backends import open_engine
@@ -58,6 +59,8 @@ class Translator:
         protect: bool | str | Sequence[str] = True,
         trust_remote_code: bool = False,
         retrieval: bool = True,
+        base_url: str | None = None,
+        timeout: float | None = None,
     ) -> "Translator":
         """Open a run, an adapter, or a checkpoint, from a folder or the Hub.
 
@@ -66,9 +69,12 @@ class Translator:
         that does not state them. `protect` is a regular expression, or a list of them, for text that must stay as it
         is; `protect=False` gives the bare model. `trust_remote_code` lets a `scratch` model's edited code run.
         With `retrieval`, similar pairs of the run, its background and the memory steer each draft.
+
+        With `base_url`, `model` is a chat model at that OpenAI-compatible API, which has `timeout` seconds to answer.
         """
-        folder = locate(fspath(model), revision)
-        info = describe_model(folder, source_lang, target_lang)
+        folder = locate(fspath(model), revision) if base_url is None else None
+        asked = RunInfo(source_lang or "en", target_lang or "ko")
+        info = describe_model(folder, source_lang, target_lang) if folder else asked
         options = ReadOptions(info.source_lang, info.target_lang)
         terms = load_glossary(glossary, options)
         patterns = [protect] if isinstance(protect, str) else [] if isinstance(protect, int | None) else list(protect)
@@ -77,6 +83,12 @@ class Translator:
             log.warning("with protect=False the glossary has no effect.")
         corpora = [memory] if isinstance(memory, str | PathLike) else memory or ()
         remembered = load_memory([fspath(corpus) for corpus in corpora], options)
+        if folder is None:
+            from omgim.translation.chat.client import Client
+            from omgim.translation.chat.translator import ChatTranslator
+
+            client, known = Client(str(base_url), fspath(model), timeout), remembered if corpora else None
+            return ChatTranslator(client, options.languages, terms, known, is_protected, patterns, retrieval)
         aids = Aids.load(folder, info)
         choice = backend, device, shortlist, trust_remote_code
         stored = StoredPairs.load(folder, info) if retrieval else None
@@ -159,15 +171,17 @@ class Translator:
         search = Search(max(num_beams, n_best), n_best, max_new_tokens, batch_size)
         translate = partial(self._translate, search=search, markup=markup)
         if self._memory is None:
-            return translate(_checked(texts))
-        return translate_with_memory(_checked(texts), self._memory, (self.source_lang, self.target_lang), translate)
+            return translate(checked_texts(texts))
+        return translate_with_memory(
+            checked_texts(texts), self._memory, (self.source_lang, self.target_lang), translate
+        )
 
     def _translate(self, texts: list[str], search: Search, markup: Markup | None) -> list[Translation]:
         traces = self._pipeline.trace(texts, search, markup)
         return self._judge(traces) if self._judge else [translation for translation, _ in traces]
 
 
-def _checked(texts: Iterable[str]) -> list[str]:
+def checked_texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str):
         raise InputError("expected a list of texts, not one string. Write translate([text]).")
     try:
