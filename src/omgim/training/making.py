@@ -16,9 +16,11 @@ from omgim.models.new_rows import speed_up_new_rows
 from omgim.models.starting import start_from_contexts, start_from_frequencies, start_from_lexicon
 from omgim.settings.config import TrainConfig
 from omgim.text.conventions import Conventions, learn_conventions
+from omgim.text.languages import primary_language
 from omgim.text.masking import mask_pair
 from omgim.tokenization.extending import MOST_UNWRITABLE, extend_tokenizer, unwritable_share
 from omgim.tokenization.learning import is_learned, learn_tokenizer, with_characters
+from omgim.tokenization.morphemes import with_nouns_apart
 from omgim.training.base import Base
 from omgim.training.data import TrainingData
 from omgim.training.examples import Examples, Masker
@@ -52,7 +54,10 @@ def make_masker(config: TrainConfig, data: TrainingData, conventions: Convention
 
 def make_tokenizer(config: TrainConfig, base: Base | None, data: TrainingData, scratch: Path) -> Any:
     if base is None:
-        return learn_tokenizer([text for pair in data.sample(_PAIRS_FOR_TOKENIZER) for text in pair], config.vocab_size)
+        texts = [text for pair in data.sample(_PAIRS_FOR_TOKENIZER) for text in pair]
+        if data.is_background and primary_language(config.target_lang or "") == "ko":
+            texts = with_nouns_apart(texts)  # it does nothing for the model alone, but much for retrieval
+        return learn_tokenizer(texts, config.vocab_size)
     sources, targets = zip(*data.sample(_PAIRS_FOR_EXTENDING), strict=True)
     if base.info and base.info.background_job and not data.is_background and is_learned(base.tokenizer):
         tokenizer = with_characters(base.tokenizer, [*sources, *targets])

@@ -1,0 +1,26 @@
+"""Parting Korean nouns from their particles and endings, so that a term has the same pieces wherever it stands."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+_HANGUL = re.compile("[가-힣]{2,}")
+_AFTER_A_NOUN = ("J", "XS", "VC")  # MeCab's tags for particles, for suffixes such as 하다, and for the copula
+
+
+def with_nouns_apart(texts: Iterable[str]) -> list[str]:
+    """With a line break after each such noun, across which no piece is learned. Other text stays as it is."""
+    import mecab_ko
+
+    tagger = mecab_ko.Tagger()
+
+    @cache
+    def parted(word: str) -> str:
+        text, follows_noun = "", False
+        for line in tagger.parse(word).splitlines()[:-1]:
+            morpheme, tag = line.split("\t", 1)
+            text += f"\n{morpheme}" if follows_noun and tag.startswith(_AFTER_A_NOUN) else morpheme
+            follows_noun = tag.startswith("N")
+        return text
+
+    return [_HANGUL.sub(lambda word: parted(word[0]), text) for text in texts]
