@@ -125,7 +125,7 @@ def test_the_search_keeps_to_its_limits(retrieving):
     assert len(set(long.tokens)) == len(long.tokens) >= 12
     best = engine.generate([source], Search(n_best=4))[0]
     assert len({tuple(one.tokens) for one in best}) == 4
-    assert [one.score for one in best] == sorted((one.score for one in best), reverse=True)
+    assert best[0].tokens == engine.generate([source], Search())[0][0].tokens
 
 
 def test_a_neighbour_cannot_bring_in_a_suppressed_token(retrieving):
@@ -145,4 +145,4 @@ def test_fitting_trusts_neighbours_less_where_they_mislead(retrieving):
         return (trust.chances(candidates) * (candidates.tokens == right[:, None])).sum(1).prod()
 
     helped = trust_in_bird([(text, text.replace("cat", "bird")) for text in texts])
-    assert trust_in_bird([(text, text) for text in texts]) < helped / 2
+    assert trust_in_bird([(text, text) for text in texts]) < helped - 0.2

@@ -39,6 +39,8 @@ class Reranker:
 
 
 def _ranked(lexicon: Lexicon, source: list[int], beam: list[Hypothesis]) -> list[Hypothesis]:
+    if beam[0].retrieved:  # that search has ranked them, and by the neighbours too
+        return beam
     ends = np.cumsum([len(hypothesis.tokens) + 1 for hypothesis in beam])
     targets = np.array([token for hypothesis in beam for token in (*hypothesis.tokens, source[-1])])
     sources = np.array(source)[:, None]

@@ -24,7 +24,7 @@ PAIR_FEATURES = ("approved", "project", "recall", "precision", "bigrams", "same"
 KEY_FEATURES = (
     *("is_key", "last", "context", "behind", "history1", "history2", "history3", "same_word", "done_word"),
     *PAIR_FEATURES,
-    *("shared_word", "foreign_word", "expected", "copied_there", "rank"),
+    *("shared_word", "foreign_word", "expected", "copied_there", "inside", "rank"),
 )
 LEXICON_FEATURES = ("has_lexicon", "covers", "explains", "explains_attended", "uncovered", "most_uncovered")
 TOKEN_FEATURES = (
@@ -36,6 +36,7 @@ TOKEN_FEATURES = (
 )
 STEP_FEATURES = (
     *("confidence", "nearest", "first", "left", "most_left", "unmet", "most_unmet", "rarity", "length", "words"),
+    *("surprise", "word_goes_on", "own_word_goes_on"),
     *(f"known_{origin}" for origin in _ORIGINS),
 )
 FEATURES = (*KEY_FEATURES, *TOKEN_FEATURES, *STEP_FEATURES)
@@ -83,6 +84,7 @@ class Datastore:
                 np.concatenate([own.attention.sum(1) for own in pairs]) - on_shared,
                 np.concatenate([own.expected for own in pairs]),
                 np.concatenate([(own.values[:, None] == own.source.ids).any(1) for own in pairs]),
+                np.concatenate([own.is_inside for own in pairs]),
             ]
         ).astype(np.float32)
         self._bonus = (_BONUS[origins] + 0.2 * overlaps.prod(1))[self._owners]
@@ -112,6 +114,14 @@ class Datastore:
         # How much of the attention lay on words that the sentence lacks, wherever a neighbour wrote the token.
         foreign = np.bincount(places, self._facts[:, len(PAIR_FEATURES) + 1]) / np.bincount(places)
         self._is_stray = np.append(foreign, 0)
+
+    def coverage(self, tokens: list[int]) -> float:
+        """From 0 to 1: how well the tokens account for the source, by the lexicon or by the neighbours."""
+        local = self._ties[self._place(np.array([*tokens, self._end]))].max(0) @ self.source.belonging.T
+        covered = _on_log_scale(local**2)
+        return float(
+            np.mean(covered if self._explains is None else np.maximum(covered, self._explains[[*tokens, -1]].max(0)))
+        )
 
     def _copying(self, tokens: np.ndarray, last: np.ndarray) -> tuple[np.ndarray, ...]:
         """Whether each token starts to copy a word of the source, goes on, starts in its middle, or stops there."""
@@ -147,9 +157,18 @@ class Datastore:
         return np.where(self._vocabulary.take(places, mode="clip") == tokens, places, -1)
 
     def candidates(
-        self, states: States, model: np.ndarray, before: np.ndarray, attended: np.ndarray, width: int = MODEL_TOKENS
+        self,
+        states: States,
+        model: np.ndarray,
+        before: np.ndarray,
+        attended: np.ndarray,
+        surprise: np.ndarray,
+        width: int = MODEL_TOKENS,
     ) -> Candidates:
-        """`model` has its log-probabilities, and `attended` sums the attention that each term has had so far."""
+        """`model` has its log-probabilities, and `attended` sums the attention that each term has had so far.
+
+        `surprise` is how unlikely the model found the last token. After an unlikely one, it has lost its way.
+        """
         rows, attention = np.arange(len(model))[:, None], self.source.attention_by_term(states)
         if not self.neighbours:
             tokens = _best(model, width)
@@ -157,7 +176,7 @@ class Datastore:
             return Candidates(tokens, nothing, model[rows, tokens], _rest(model[rows, tokens]), tokens[:, :0])
         likeness = vectors_of(states) @ self._vectors
         same_word, follows = attention @ self._attention.T, before[:, :1] == self._before[:, 0]
-        nearness = np.einsum("k,kij->ij", _NEARNESS, likeness) + 0.5 * same_word + 0.15 * follows + self._bonus
+        nearness = np.einsum("k,kij->ij", _NEARNESS, likeness) + 0.5 * same_word + 0.25 * follows + self._bonus
         keys, likeliest = _best(nearness, NEAREST_KEYS), _best(model, width)
         tokens, count = np.concatenate([self._values[keys], likeliest], 1), keys.shape[1]
         near, logs = nearness[rows, keys], model[rows, tokens]
@@ -185,7 +204,7 @@ class Datastore:
         left, ties = (1 - done) * self._rarities, self._ties[places]
         follows = follows[rows, keys].astype(np.float32)
         sums = agrees @ np.stack([votes, np.ones_like(votes), follows, follows * self._is_own[keys]], -1)
-        known = attention @ self._known
+        known, goes_on = attention @ self._known, follows * self._facts[keys, -1]
         others = (
             np.exp(logs),
             logs.clip(-15) / 5,
@@ -214,6 +233,9 @@ class Datastore:
             attention @ self._rarities[:, None],
             np.minimum((before >= 0).sum(1, keepdims=True) / len(self.source.ids), 2),
             np.log(len(self.source.wording)) / 2,
+            surprise[:, None].clip(0, 15) / 5,
+            (goes_on * votes).sum(1, keepdims=True) / votes.sum(1, keepdims=True),
+            (goes_on * self._is_own[keys] * history.sum(-1) * same_word[rows, keys]).max(1, keepdims=True),
             *known.T[:, :, None],
         )
         for place, feature in enumerate(others, len(KEY_FEATURES)):
@@ -229,8 +251,12 @@ def explanations(lexicon: Lexicon, source: list[int], vocabulary: int) -> np.nda
     for column, token in enumerate(source[:-1]):
         targets, probabilities = lexicon.entries_of(token)
         shares = np.where(targets == token, COPY_SHARE, 1) * (targets < vocabulary)
-        table[targets.clip(max=vocabulary), column] = np.log1p(probabilities * shares / FLOOR) / np.log1p(1 / FLOOR)
+        table[targets.clip(max=vocabulary), column] = _on_log_scale(probabilities * shares)
     return table
+
+
+def _on_log_scale(probabilities: np.ndarray) -> np.ndarray:
+    return np.log1p(probabilities / FLOOR) / np.log1p(1 / FLOOR)
 
 
 def _rest(logs: np.ndarray) -> np.ndarray:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from threading import Lock
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from omgim.alignment.lexicon import Lexicon
 from omgim.corpus.reading import TextPair
@@ -15,13 +16,15 @@ from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis,
 from omgim.translation.engines.generation_settings import GenerationSettings
 from omgim.translation.retrieval.datastore import FEATURES, Candidates, Datastore, explanations
 from omgim.translation.retrieval.keys import KeyMaker, Source, tokens_before
-from omgim.translation.retrieval.network import Network, forced_states, log_probabilities
+from omgim.translation.retrieval.network import Network, batches, forced_states, log_probabilities
+from omgim.translation.retrieval.ranking import ranked
 from omgim.translation.retrieval.search import Beam, Ended, run_beams
 from omgim.translation.retrieval.trust import Trust
 
-_SENTENCES_AT_ONCE = 32
+_SENTENCES_AT_ONCE, _TOKENS_AT_ONCE = 32, 512
 _MOST_SHOWN = 3  # neighbours of a sentence
 _LEAST_CREDIT = 0.25  # tokens that a neighbour must have given, to be shown
+_thread_pools = cache(ThreadpoolController)
 
 
 class RetrievingEngine:
@@ -82,7 +85,7 @@ class RetrievingEngine:
         search = replace(search, num_beams=max(search.num_beams, search.n_best))
         longest = self.network.positions - 1 - len(self.network.prompt)
         found: dict[int, list[Hypothesis]] = {}
-        for stores in self._datastores(sources, search.batch_size or _SENTENCES_AT_ONCE):
+        for stores in self._datastores(sources, search.batch_size):
             beams = {}
             for index, store in stores.items():
                 limit = self._settings.token_limit(search, len(store.source.ids) - self._overhead, longest)
@@ -99,46 +102,51 @@ class RetrievingEngine:
         """For each pair with neighbours other than itself, the candidates at each position and the right tokens."""
         shown = [self._keys.shown(pair) for pair in pairs]
         targets = self.network.encode_targets([target for _, target in shown])
-        for stores in self._datastores([source for source, _ in shown], _SENTENCES_AT_ONCE, hide_itself=True):
+        for stores in self._datastores([source for source, _ in shown], None, hide_itself=True):
             lengths = {i: max(len(s.source.ids), len(targets[i])) for i, s in stores.items() if s.neighbours}
             stores = {index: stores[index] for index, length in lengths.items() if length < self.max_source_tokens}
             read = forced_states(self.network, [s.source.ids for s in stores.values()], [targets[i] for i in stores])
             for (index, store), states in zip(stores.items(), read, strict=True):
                 right, attention = np.array(targets[index]), store.source.attention_by_term(states)
                 model = log_probabilities(self.network, states)
-                yield store.candidates(states, model, tokens_before(right), attention.cumsum(0) - attention), right
+                surprise = np.append(0, -model[np.arange(len(right)), right][:-1])
+                yield (
+                    store.candidates(states, model, tokens_before(right), attention.cumsum(0) - attention, surprise),
+                    right,
+                )
 
     def _datastores(
-        self, sources: Sequence[str], size: int, hide_itself: bool = False
+        self, sources: Sequence[str], size: int | None, hide_itself: bool = False
     ) -> Iterator[dict[int, Datastore]]:
-        """In batches of about the same length."""
-        encoded = self.encode(sources)
-        order = sorted(range(len(sources)), key=lambda index: len(encoded[index]))
-        for start in range(0, len(order), size):
-            looked_up = {i: self.library.look_up(sources[i], hide_itself) for i in order[start : start + size]}
-            keys = self._keys([neighbour[:2] for found in looked_up.values() for neighbour in found.neighbours])
-            stores = {}
-            for index, found in looked_up.items():
-                source = Source.of(self.network, sources[index], encoded[index])
-                own = [keys[neighbour[:2]] for neighbour in found.neighbours]
-                vocabulary = len(self.network.output_weights)
-                explains = explanations(self._lexicon, source.ids, vocabulary) if self._lexicon else None
-                stores[index] = Datastore(source, found, own, self.network.end, explains)
-            yield stores
+        """In batches of about the same length. BLAS has one thread until the caller is through with them."""
+        encoded, most = self.encode(sources), min(size or _SENTENCES_AT_ONCE, _SENTENCES_AT_ONCE)
+        # These matrices are too small to share, and beside a busy program the threads spin away most of the time.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            for batch in batches(list(map(len, encoded)), _TOKENS_AT_ONCE, most):
+                looked_up = {index: self.library.look_up(sources[index], hide_itself) for index in batch}
+                keys = self._keys([neighbour[:2] for found in looked_up.values() for neighbour in found.neighbours])
+                stores, vocabulary = {}, len(self.network.output_weights)
+                for index, found in looked_up.items():
+                    source = Source.of(self.network, sources[index], encoded[index])
+                    own = [keys[neighbour[:2]] for neighbour in found.neighbours]
+                    explains = explanations(self._lexicon, source.ids, vocabulary) if self._lexicon else None
+                    stores[index] = Datastore(source, found, own, self.network.end, explains)
+                yield stores
 
     def _best(self, beam: Beam, limit: int, count: int) -> list[Hypothesis]:
-        penalty = self._settings.length_penalty
-        best = sorted(beam.ended, key=lambda one: -one.total / (len(one.tokens) + 1) ** penalty)[:count]
-        return [
-            Hypothesis(
-                text,
-                one.tokens,
+        texts, found = self.network.decode([one.tokens for one in beam.ended]), []
+        for index in ranked(beam.store, beam.ended, texts, self._settings.length_penalty)[:count]:
+            one = beam.ended[index]
+            score, retrieved = (
                 one.total / (len(one.tokens) + 1),
-                "limit" if len(one.tokens) >= limit else "end",
-                retrieved=_retrieved(beam.store, one) if beam.store.neighbours else None,
+                _retrieved(beam.store, one) if beam.store.neighbours else None,
             )
-            for text, one in zip(self.network.decode([one.tokens for one in best]), best, strict=True)
-        ]
+            found.append(
+                Hypothesis(
+                    texts[index], one.tokens, score, "limit" if len(one.tokens) >= limit else "end", (), retrieved
+                )
+            )
+        return found
 
 
 def _retrieved(store: Datastore, ended: Ended) -> Retrieved:

@@ -1,5 +1,6 @@
 """A retrieved pair as the model reads it: a key for each target position, whose value is the token there."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from omgim.memory.index import term_of
 from omgim.translation.retrieval.network import Network, States, forced_states
 
 HISTORY = 3  # how many tokens before a key are compared
+_INSIDE = re.compile(r"[^\W\d_]|<0x")
 _LONGEST = 160  # tokens of either side
 _MOST_CACHED = 25_000_000  # numbers
 
@@ -30,7 +32,8 @@ class Source:
         wording = list(map(term_of, words))
         owners = [number for number, word in enumerate(words) for _ in word]
         numbers, letters, done = np.full(len(ids), -1), "".join(words), 0
-        for row, piece in enumerate(network.pieces(ids)):
+        prefix = next((row for row, (a, b) in enumerate(zip(ids, network.empty, strict=False)) if a != b), 0)
+        for row, piece in enumerate(network.pieces(ids[prefix:]), prefix):
             piece = piece.lstrip(" ▁")
             # A letter that the tokenizer spells in bytes is stepped over.
             if piece.isalpha() and (found := letters.find(piece, done, done + len(piece) + 3)) >= 0:
@@ -53,6 +56,7 @@ class Keys:
     vectors: np.ndarray  # (kinds, keys, width), of length 1
     attention: np.ndarray  # (keys, the source's terms)
     expected: np.ndarray  # how well the model would have known each value by itself
+    is_inside: np.ndarray  # whether each value goes on with a word
 
 
 def vectors_of(states: States) -> np.ndarray:
@@ -102,7 +106,9 @@ class KeyMaker:
             vectors = vectors_of(states)
             expected = np.einsum("ij,ij->i", vectors[0], unit(network.output_weights[values]))
             before = tokens_before(values)[:, :HISTORY].copy()
-            made[pairs[index]] = Keys(source, values, before, vectors, source.attention_by_term(states), expected)
+            is_inside = np.array([bool(_INSIDE.match(piece)) for piece in network.pieces(targets[index])])
+            attention = source.attention_by_term(states)
+            made[pairs[index]] = Keys(source, values, before, vectors, attention, expected, is_inside)
         return made
 
 

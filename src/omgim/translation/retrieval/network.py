@@ -26,6 +26,7 @@ Step = Callable[[np.ndarray, np.ndarray], States]
 class Network(Protocol):
     prompt: list[int]  # the start token, and a forced tag
     end: int
+    empty: list[int]  # the tokens of an empty source: any prefix, and the end
     positions: int
     output_weights: np.ndarray  # a row for each token
     output_bias: np.ndarray
@@ -68,11 +69,11 @@ def log_probabilities(network: Network, states: States) -> np.ndarray:
     return logits
 
 
-def batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+def batches(lengths: Sequence[int], tokens: int, most: int | None = None) -> Iterator[list[int]]:
     order, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
     while start < len(order):
         longest = lengths[order[start]]
-        batch = order[start : start + max(1, tokens // longest)]
+        batch = order[start : start + max(1, tokens // longest)][:most]
         batch = [index for index in batch if 3 * lengths[index] + 6 >= 2 * longest]  # little padding
         yield batch
         start += len(batch)

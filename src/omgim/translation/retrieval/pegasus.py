@@ -29,6 +29,7 @@ class PegasusNetwork:
             [f"{side}.layers.{number}" for number in range(config[f"{side}_layers"])] for side in ("encoder", "decoder")
         )
         self.prompt, self.end = [config["decoder_start_token_id"]], config["eos_token_id"]
+        self.empty = self.encode([""])[0]
         self.positions = config["max_position_embeddings"]
         self.output_weights, self.output_bias = self._weights["shared.weight"], self._weights["final_logits_bias"][0]
 

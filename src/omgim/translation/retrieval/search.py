@@ -32,6 +32,7 @@ class _Rows:
     attended: np.ndarray
     totals: np.ndarray
     own_totals: np.ndarray
+    surprise: np.ndarray
     credit: np.ndarray
     features: np.ndarray | None = None
 
@@ -42,7 +43,7 @@ class Beam:
         self._limit, self._end, self._settings, self._size = limit, end, settings, search.num_beams
         self._least = min(settings.least_tokens(search), limit)
         self._ngram = search.no_repeat_ngram_size or settings.no_repeat_ngram_size
-        zeros = np.zeros((1, len(store.source.terms)), np.float32), np.zeros(1), np.zeros(1)
+        zeros = np.zeros((1, len(store.source.terms)), np.float32), np.zeros(1), np.zeros(1), np.zeros(1)
         self._rows = _Rows(np.full((1, HISTORY), -1), *zeros, np.zeros((1, len(store.neighbours))))
 
     def advance(self, states: States, model: np.ndarray, trust: Trust) -> tuple[np.ndarray, np.ndarray]:
@@ -55,7 +56,9 @@ class Beam:
         ruled_out = self._ruled_out(length)
         for row, token in ruled_out:
             model[row, token] = -1e4
-        proposed = self.store.candidates(states, model, rows.before, rows.attended, max(MODEL_TOKENS, self._size + 1))
+        proposed = self.store.candidates(
+            states, model, rows.before, rows.attended, rows.surprise, max(MODEL_TOKENS, self._size + 1)
+        )
         tokens, chances = proposed.tokens, trust.chances(proposed)
         agrees = tokens[:, :, None] == tokens[:, None]
         summed = (agrees @ chances[:, :, None])[..., 0] + _TINY
@@ -87,6 +90,7 @@ class Beam:
             (rows.attended + self.store.source.attention_by_term(states))[parents],
             totals[parents, places],
             own_totals[going],
+            rows.own_totals[parents] - own_totals[going],
             credit,
             proposed.features[parents, places] + (0 if rows.features is None else rows.features[parents]),
         )

@@ -20,6 +20,7 @@ class TransformersNetwork:
             for part in (self._model, self._model.get_decoder()):
                 part.set_attn_implementation("eager")
         self.prompt, self.end, self.positions = engine.prompt, self._tokenizer.eos_token_id, engine.positions
+        self.empty = self.encode([""])[0]
         self.output_weights = _array(self._model.get_output_embeddings().weight)
         self.output_bias = _array(getattr(self._model, "final_logits_bias", torch.zeros(1, 1))[0])
 
