@@ -31,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from omgim.project import reports
-    from omgim.project.check import check_project, statuses
+    from omgim.project.check import statuses
+    from omgim.project.check_all import check_project
     from omgim.project.languages import languages_of, open_project
 
     asked = statuses(arguments.fail_on or ())

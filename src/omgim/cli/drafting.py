@@ -14,16 +14,15 @@ from typing import IO, TYPE_CHECKING, Any
 from omgim.cli.corpus_flags import read_options
 from omgim.cli.model_flags import open_translator, search_options
 from omgim.cli.parsing import share
-from omgim.drafting.drafter import Drafter, Tally, asking
-from omgim.drafting.drafts import Draft
+from omgim.drafting.drafts import Draft, Tally
 from omgim.errors import InputError
-from omgim.memory.exact import Memory, load_memory
 from omgim.project.inputs import paths_of, stamps_of
 from omgim.storage.files import json_line
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+    from omgim.drafting.drafter import Drafter
     from omgim.project.files import Files
     from omgim.text.glossary import Glossary
 
@@ -45,8 +44,11 @@ def add_draft_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print each text's source, translation, quality and flags")
 
 
-def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = None) -> Drafter:
+def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = None) -> "Drafter":
     """`glossary` takes the place of the flags' own."""
+    from omgim.drafting.drafter import Drafter, asking
+    from omgim.memory.exact import Memory, load_memory
+
     translator = open_translator(arguments, glossary)
     if arguments.min_quality and arguments.base_url:
         raise InputError("a chat model has no quality estimate. Leave out --min_quality.")
@@ -65,7 +67,7 @@ def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = No
 
 
 @contextmanager
-def keeping_answers(arguments: argparse.Namespace, drafter: Drafter) -> Iterator[Drafter]:
+def keeping_answers(arguments: argparse.Namespace, drafter: "Drafter") -> Iterator["Drafter"]:
     """A chat model's answers are slow to come, so they are kept until the job has written --output."""
     output = arguments.output
     if not arguments.base_url or not output or (output.exists() and not (output.is_file() or output.is_dir())):
@@ -99,7 +101,7 @@ def settings_of(arguments: argparse.Namespace) -> str:
     )
 
 
-def run_update(arguments: argparse.Namespace, files: "Files", drafter: Drafter) -> None:
+def run_update(arguments: argparse.Namespace, files: "Files", drafter: "Drafter") -> None:
     from omgim.project.outcome import Outcome
     from omgim.project.update import update
 

@@ -17,9 +17,7 @@ from omgim.cli.check import add_fail_on_flag
 from omgim.cli.corpus_flags import add_read_flags, read_options
 from omgim.cli.model_flags import add_model_flags, add_protection_flags, add_search_flags
 from omgim.cli.parsing import Once, positive_int
-from omgim.drafting.drafter import Tally
-from omgim.drafting.drafts import Draft
-from omgim.drafting.lines import translate_blocks
+from omgim.drafting.drafts import Draft, Tally
 from omgim.errors import InputError
 from omgim.formats.catalogs.notes import remarks
 from omgim.formats.line_stream import line_blocks
@@ -71,6 +69,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _translate_lines(arguments: argparse.Namespace) -> int:
+    from omgim.drafting.lines import translate_blocks
+
     writing: AbstractContextManager[IO[bytes]] = nullcontext(sys.stdout.buffer)
     if arguments.output:
         inputs = [*drafting.other_inputs(arguments), None if arguments.texts else "/dev/stdin"]

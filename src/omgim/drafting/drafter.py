@@ -6,7 +6,6 @@ questions of all the others have been gathered and answered too.
 
 import re
 import types
-from collections import Counter
 from collections.abc import Callable, Coroutine, Generator, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -177,15 +176,3 @@ def _as_draft(text: str, result: "Translation") -> Draft:
 def one_line(translation: str, source: str) -> str:
     """Without line breaks, unless the source has some."""
     return translation if _LINE_BREAK.search(source) else _LINE_BREAK.sub(" ", translation)
-
-
-@dataclass
-class Tally:
-    origins: Counter[str] = field(default_factory=Counter)
-    flags: Counter[str] = field(default_factory=Counter)
-    flagged: int = 0
-
-    def add(self, draft: Draft) -> None:
-        self.origins[draft.origin] += 1
-        self.flags.update(draft.flags)
-        self.flagged += bool(draft.flags)

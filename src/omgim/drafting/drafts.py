@@ -1,7 +1,8 @@
 """What the memory or the model offers for one text."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from omgim.formats.unit import Flag
@@ -70,3 +71,15 @@ class Draft:
 
     def flagged(self, flag: str) -> "Draft":
         return self if flag in self.flags else replace(self, flags=(*self.flags, flag))
+
+
+@dataclass
+class Tally:
+    origins: Counter[str] = field(default_factory=Counter)
+    flags: Counter[str] = field(default_factory=Counter)
+    flagged: int = 0
+
+    def add(self, draft: Draft) -> None:
+        self.origins[draft.origin] += 1
+        self.flags.update(draft.flags)
+        self.flagged += bool(draft.flags)

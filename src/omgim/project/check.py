@@ -3,28 +3,20 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from omgim.drafting.accelerators import markers_in
-from omgim.drafting.messages import has_words
-from omgim.errors import InputError
 from omgim.formats.catalogs.notes import gap_remark, remarks
 from omgim.formats.unit import UNCONFIRMED, Unit
 from omgim.project.corrections import problem_of
-from omgim.project.each import for_each
 from omgim.project.files import Files
-from omgim.project.glossaries import glossaries_of
-from omgim.project.languages import Language
 from omgim.project.terms import unfollowed_terms
 from omgim.text.glossary import Glossary
-from omgim.units.opening import TranslatedFile
-from omgim.units.project_file import FAILING, ProjectFile, Status, statuses
+from omgim.units.opening import TranslatedFile, without_collecting
+from omgim.units.project_file import FAILING, Status, statuses
 
-__all__ = ["FAILING", "Checked", "Finding", "Status", "check", "check_project", "findings", "statuses"]
-
-_FEWEST_IN_PARALLEL = 16  # languages; for fewer, starting processes takes as long as it saves
+__all__ = ["FAILING", "Checked", "Finding", "Status", "check", "findings", "statuses"]
 
 
 class Finding(NamedTuple):
@@ -63,6 +55,7 @@ class Checked:
         return any(status in failing for status in self.counts)
 
 
+@without_collecting()
 def check(files: Files, patterns: Sequence[str] = (), glossary: Glossary | None = None) -> Checked:
     opened, lang, found, texts, done = files.open(), files.options.target_lang, [], 0, 0
     for file in opened:
@@ -79,25 +72,11 @@ def check(files: Files, patterns: Sequence[str] = (), glossary: Glossary | None 
     return Checked(lang, found, texts, done)
 
 
-def check_project(
-    project: ProjectFile, languages: Sequence[Language], patterns: Sequence[str] = ()
-) -> tuple[list[Checked], InputError | None]:
-    """The languages that could be read, and why the others could not."""
-    glossaries = glossaries_of(project, languages)
-    jobs = [(language, glossaries[language.tag]) for language in languages]
-    return for_each(partial(_check_language, patterns), jobs, in_parallel=len(jobs) >= _FEWEST_IN_PARALLEL)
-
-
-def _check_language(patterns: Sequence[str], job: tuple[Language, Glossary]) -> Checked:
-    language, glossary = job
-    parts = [check(files, patterns, glossary) for files in language.files]
-    found = [finding for part in parts for finding in part]
-    return Checked(language.tag, found, sum(part.texts for part in parts), sum(part.done for part in parts))
-
-
 def findings(file: TranslatedFile, patterns: Sequence[str] = (), glossary: Glossary | None = None) -> Iterator[Finding]:
     @cache
     def markers() -> str:
+        from omgim.drafting.accelerators import markers_in
+
         return markers_in(text for unit in file.units for text in unit.sources)
 
     format, lang, source_path = file.source.format, file.languages[1], file.source_path
@@ -105,6 +84,8 @@ def findings(file: TranslatedFile, patterns: Sequence[str] = (), glossary: Gloss
         is_shown = format.is_page or unit.syntax.group is not None  # by its place, so none may be missing or left over
         found: Sequence[tuple[Status, str]] = ()
         if unit.state == "missing":
+            from omgim.drafting.messages import has_words  # it takes a tenth of a check's time to load
+
             is_text = unit.syntax.kind != "code" and any(has_words(text, markers()) for text in unit.sources)
             found = [("missing", "It has no translation.")] if is_shown or is_text else ()
         elif unit.state == "stale":

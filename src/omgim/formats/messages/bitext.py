@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from omgim.formats.document import Document
 from omgim.formats.messages.keyed import Key, KeyedFile, Node
@@ -17,6 +17,7 @@ _COMMENT = re.compile(
 )
 _NUMBERED = re.compile(r"%\d\$[.\d]*l*[sdf@]")  # one such directive shows that the program takes them
 _INDENT = re.compile(r"[ \t]*")
+_shared_syntax = lru_cache(16)(Syntax)  # most messages of a file have the same
 
 
 @lru_cache(4)  # every language of a project has the same source
@@ -62,20 +63,20 @@ class Bitext:
         self.source, self.target = Resource(wanted), Resource([*own, *self._strays()])
 
     def _leaves(self) -> Iterator[Match]:
-        matches, dotted = list(self._matcher.matches()), self._dotted()
-        for match in matches:
+        for match in self._matcher.matches():
             if not match.is_missing and match.source.kind in ("message", "setting"):
                 self._present[match.key] = match
                 yield match
             elif match.is_missing:
                 self._missing.append(match)
                 for leaf in self._matcher.leaves(match):
-                    if not leaf.target and (twin := dotted.get(".".join(leaf.key))):
+                    if not leaf.target and (twin := self._dotted.get(".".join(leaf.key))):
                         self._present[leaf.key] = leaf._replace(target=twin)
                     elif leaf.target and not leaf.is_misfit:  # it is empty
                         self._present[leaf.key] = leaf
                     yield leaf
 
+    @cached_property
     def _dotted(self) -> dict[str, Node]:
         """The translations under keys that the source lacks. One file may nest what the other joins with dots."""
         if not (target := self._matcher.target) or self._format.is_bilingual:
@@ -86,7 +87,7 @@ class Bitext:
     def _syntax(self, match: Match) -> Syntax:
         printf = "numbered" if self._numbers_directives else ""
         kind = "code" if match.source.kind == "setting" else "message"
-        return Syntax(kind, printf, plural_forms=match.plural_forms, group=match.group)  # type: ignore[arg-type]
+        return _shared_syntax(kind, printf, plural_forms=match.plural_forms, group=match.group)
 
     def _source_unit(self, match: Match) -> Unit:
         node, file = match.source, self._matcher.source

@@ -1,9 +1,8 @@
 """JSON message files, ARB among them: where the string values are that a person would translate."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
-
-import regex
 
 from omgim.errors import InputError
 from omgim.formats.edits import Edit
@@ -12,9 +11,8 @@ from omgim.formats.messages.keyed import KeyedFile, Node
 from omgim.formats.messages.layout import Layout
 from omgim.formats.messages.settings import mark_identifiers
 
-_TOKEN = regex.compile(
-    r'(?P<string>"(?:[^"\\]++|\\.)*+"?)|(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))|[{}\[\]]|[\w.+-]++', regex.DOTALL
-)
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)|[{}\[\]]|[\w.+-]+', re.DOTALL)
+_COMMENT = re.compile("/[/*]")
 _MESSAGE_KEYS = {"message", "defaultMessage"}
 # Browser extensions and FormatJS keep these beside a message, for its translator.
 _NOTE_KEYS = {"description", "placeholders", "id", "meaning"}
@@ -83,18 +81,19 @@ def _mark_metadata(node: Node, described: list[Node]) -> bool:
 
 def parse_json(text: str, name: str) -> KeyedFile:
     """Every string is a message here, and `null` an empty one."""
-    _check_syntax(text, name)
-    file, rest = KeyedFile(name, text), (token for token in _TOKEN.finditer(text) if not token["comment"])
+    plain = _TOKEN.sub(_without_comment, text) if _COMMENT.search(text) else text
+    _check_syntax(plain, name)
+    file, rest = KeyedFile(name, text), _TOKEN.finditer(plain)
     file.root = _value("", next(rest), rest, file, 0)
     return file
 
 
-def _value(name: str, token: regex.Match[str], rest: Iterator[regex.Match[str]], file: KeyedFile, depth: int) -> Node:
-    start, end = token.span()
-    if token["string"] or token[0] == "null":
-        return Node(name, "message", start, end, value=(start, end), text=_unquote(token["string"] or '""'))
-    if token[0] not in ("{", "["):
-        return Node(name, "setting", start, end, value=(start, end))
+def _value(name: str, token: re.Match[str], rest: Iterator[re.Match[str]], file: KeyedFile, depth: int) -> Node:
+    start, end = span = token.span()
+    if (written := token[0])[0] == '"' or written == "null":
+        return Node(name, "message", start, end, (0, 0), span, "" if written == "null" else _unquote(written))
+    if written not in ("{", "["):
+        return Node(name, "setting", start, end, value=span)
     if depth >= MAX_NESTING:
         raise nested_too_deeply(file.name)
     node = Node(name, "group" if token[0] == "{" else "list", start, end, separator=",")
@@ -113,9 +112,12 @@ def _unquote(string: str) -> str:
     return json.loads(string) if "\\" in string else string[1:-1]
 
 
+def _without_comment(token: re.Match[str]) -> str:
+    """Spaces take its place, so that every position stays."""
+    return re.sub(".", " ", token[0]) if token[0][0] == "/" else token[0]
+
+
 def _check_syntax(text: str, name: str) -> None:
-    if "//" in text or "/*" in text:
-        text = _TOKEN.sub(lambda token: regex.sub(".", " ", token[0]) if token["comment"] else token[0], text)
     try:
         json.loads(text, parse_int=str)
     except RecursionError:
