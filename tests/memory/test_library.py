@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -8,6 +9,7 @@ from omgim.memory.index import WordIndex, terms_of
 from omgim.memory.library import Library, Neighbour
 from omgim.memory.stored import StoredPairs
 from omgim.storage.run_info import BACKGROUND_FILE, RETRIEVAL_FILE, RunInfo
+from omgim.translation.retrieval.datastore import FEATURES
 
 BACKGROUND = [(f"Open the file number {n}", f"{n}번 파일 열기") for n in range(300)] + [
     ("Cardinality of the set", "집합의 카디널리티"),
@@ -71,6 +73,22 @@ def test_given_pairs_are_read_as_training_reads_them():
     library = Library(memory=[paragraph, ("&Export", "내보내기(&E)"), ("Export all", "Export all"), ("Export it", " ")])
     assert found(library, "Remove")[0][:2] == ("Remove some files.", "파일을 좀 지우세요.")
     assert [pair[:2] for pair in found(library, "Export")] == [("Export", "내보내기")]
+
+
+@pytest.mark.parametrize("pairs", [{"Open": "열기"}, ("Open", "열기"), [("Open",)], [("Open", None)], [3]])
+def test_what_is_no_pair_is_refused(library, pairs):
+    with pytest.raises(InputError, match="pairs of a source and its translation"):
+        library.add(pairs)
+
+
+def test_a_pair_that_no_tokenizer_could_read_is_passed_over():
+    assert found(Library(memory=[("Open \ud800", "열기")]), "Open") == []
+
+
+def test_the_first_format_still_opens():
+    stored = StoredPairs.load(Path(__file__).parents[1] / "stored/format-1-retrieval", RunInfo("en", "ko"))
+    assert stored.offsets == {"is_key": 0.5} and stored.offsets.keys() <= set(FEATURES)
+    assert found(Library(stored.shelves()), "playlist") == [(*PROJECT[0], "project"), (*BACKGROUND[-1], "background")]
 
 
 def test_a_pair_can_be_hidden_from_itself(library):

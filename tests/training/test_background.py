@@ -3,6 +3,8 @@
 import json
 import random
 import shutil
+import subprocess
+import sys
 
 import pytest
 from transformers import TrainerCallback
@@ -69,6 +71,12 @@ def test_a_run_keeps_its_pairs_to_look_up_wherever_it_is_moved(run, tmp_path):
     without = Translator.from_pretrained(moved).translate_detailed(held_out)
     assert without == Translator.from_pretrained(run.folder, retrieval=False).translate_detailed(held_out)
     assert not any(result.neighbours for result in without)
+
+
+def test_retrieval_loads_no_torch(run):
+    code = "import omgim, sys; [omgim.Translator.from_pretrained(m).translate(['old dog']) for m in sys.argv[1:]]; "
+    command = [sys.executable, "-c", code + "sys.exit('torch' in sys.modules)", run.folder, run.folder / "base"]
+    assert subprocess.run(command, check=False).returncode == 0
 
 
 def test_a_base_serves_a_new_project_with_no_training(run):

@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -15,11 +16,12 @@ from omgim.storage.run_info import RunInfo
 from omgim.translation.engines.engine import Search
 from omgim.translation.engines.generation_settings import GenerationSettings
 from omgim.translation.engines.transformers_engine import TransformersEngine
+from omgim.translation.retrieval.datastore import FEATURES
 from omgim.translation.retrieval.engine import RetrievingEngine
 from omgim.translation.retrieval.network import forced_states, log_probabilities
 from omgim.translation.retrieval.pegasus import PegasusNetwork
 from omgim.translation.retrieval.transformers_network import TransformersNetwork
-from omgim.translation.retrieval.trust import shared_trust
+from omgim.translation.retrieval.trust import SHARED_FILE, shared_trust
 
 # The models copy their input. These pairs say that "cat" is to become "bird".
 TAUGHT = [("red cat", "red bird"), ("cat sleeps", "bird sleeps"), ("old cat runs", "old bird runs")]
@@ -52,6 +54,10 @@ def engine_of(folder, info=None):
 
 def test_numpy_computes_what_transformers_does(copy_run):
     assert_reads_as_the_model(PegasusNetwork(copy_run("pegasus"), ""), engine_of(copy_run("pegasus")))
+
+
+def test_the_shared_weights_were_fitted_on_the_present_features():
+    assert json.loads(SHARED_FILE.read_bytes())["features"] == list(FEATURES)
 
 
 def test_states_of_every_architecture(new_model, tokenizer, architecture):

@@ -1,5 +1,7 @@
 """People's pairs to look things up in while translating: approved ones, a run's own, and its background."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from threading import Lock
@@ -10,11 +12,13 @@ import numpy as np
 from omgim.corpus.paragraphs import differ_in_length, split_paragraph
 from omgim.corpus.plain_messages import as_text
 from omgim.corpus.reading import TextPair
+from omgim.errors import InputError
 from omgim.memory.index import WordIndex, terms_of
 from omgim.text.normalize import normalize
 
 Origin = Literal["approved", "project", "background"]
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _PRIORITY: dict[Origin, float] = {"approved": 2.5, "project": 2.0, "background": 1.0}
 _MOST_FOR_A_WORD = 8  # pairs of one origin
 _FEWEST, _FOR_EACH_WORD, _MOST = 12, 3, 40  # pairs for a sentence
@@ -95,11 +99,13 @@ class Library:
 
     def remove(self, pairs: Iterable[Sequence]) -> None:
         """Once each, since two keys of a project may hold the same pair."""
-        removed = _first_last(pairs)
+        removed, kept = Counter(_first_last(pairs)), []
         with self._lock:
-            kept = self._approved[::-1]
-            for pair in filter(kept.__contains__, removed):
-                kept.remove(pair)
+            for pair in reversed(self._approved):
+                if removed[pair]:
+                    removed[pair] -= 1
+                else:
+                    kept.append(pair)
             self._approved, self._shelves = kept[::-1], None
 
     def look_up(self, sentence: str, hide_itself: bool = False) -> Found:
@@ -146,11 +152,21 @@ class Library:
 
 
 def _first_last(pairs: Iterable[Sequence]) -> list[TextPair]:
-    return [(source, target) for source, target, *_ in pairs][::-1]
+    checked = []
+    for pair in pairs:
+        sides = () if isinstance(pair, str) or not isinstance(pair, Sequence) else tuple(pair[:2])
+        if len(sides) < 2 or not all(isinstance(side, str) for side in sides):
+            raise InputError(
+                f"expected pairs of a source and its translation, not {repr(pair)[:40]}. Give two strings each."
+            )
+        checked.append((sides[0], sides[1]))
+    return checked[::-1]
 
 
 def _sentences_of(source: str, target: str) -> list[tuple[str, str, list[int]]]:
     """As training would read the pair, each sentence with its terms."""
+    if _SURROGATE.search(source + target):  # JSON can spell one, but no tokenizer reads it
+        return []
     forms = as_text(normalize(source.strip()), normalize(target.strip()))
     pairs = [tuple(" ".join(side.split()) for side in pair) for form in forms for pair in split_paragraph(*form)]
     return [

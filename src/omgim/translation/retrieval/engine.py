@@ -13,7 +13,7 @@ from omgim.alignment.lexicon import Lexicon
 from omgim.corpus.reading import TextPair
 from omgim.memory.library import Library
 from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis, Retrieved, Search
-from omgim.translation.engines.generation_settings import GenerationSettings
+from omgim.translation.engines.generation_settings import GenerationSettings, warn_ignored
 from omgim.translation.retrieval.datastore import FEATURES, Candidates, Datastore, explanations
 from omgim.translation.retrieval.keys import KeyMaker, Source, tokens_before
 from omgim.translation.retrieval.network import Network, batches, forced_states, log_probabilities
@@ -63,7 +63,10 @@ class RetrievingEngine:
 
     @cached_property
     def network(self) -> Network:
-        return self._open_network()
+        network = self._open_network()
+        self._settings.check_tokens(len(network.output_weights))
+        warn_ignored("retrieval", self._settings.generate_only + self._settings.no_engine)
+        return network
 
     @cached_property
     def _keys(self) -> KeyMaker:

@@ -9,7 +9,7 @@ from omgim.alignment.lexicon import Lexicon
 from omgim.memory.library import Library
 from omgim.memory.stored import StoredPairs
 from omgim.models.locating import is_adapter, model_config
-from omgim.storage.run_info import EXPORT_FOLDER, RunInfo
+from omgim.storage.run_info import EXPORT_FOLDER, RunInfo, read_json_object
 from omgim.text.conventions import Conventions
 from omgim.text.masking import mask_pair
 from omgim.translation.engines.backends import EngineChoice, open_engine
@@ -49,9 +49,11 @@ def _runs_in_numpy(folder: Path, choice: EngineChoice) -> bool:
     backend, device, _, _ = choice
     if is_adapter(folder) or backend == "transformers" or device not in (None, "auto", "cpu"):
         return False
-    config = model_config(folder)
     ours = {"model_type": "pegasus", "activation_function": "relu", "scale_embedding": True}
-    return ours.items() <= config.items() and config.get("decoder_start_token_id") == config.get("vocab_size", 0) - 1
+    if not ours.items() <= model_config(folder).items() or GenerationSettings.load(folder).prefix:
+        return False
+    tokenizer = folder / "tokenizer_config.json"
+    return tokenizer.is_file() and bool(read_json_object(tokenizer).get("split_special_tokens"))  # as omgim's own does
 
 
 def _open_network(folder: Path, info: RunInfo, choice: EngineChoice, plain: Engine | None) -> Network:
