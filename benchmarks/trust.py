@@ -1,6 +1,6 @@
 """Fits the network that weighs retrieved tokens against a model's own, which ships as retrieval/trust.json.
 
-Run it after a change to the features in datastore.py. Each --case is a model and a corpus that it was not trained on,
+Run it after a change to the features of retrieval. Each --case is a model and a corpus that it was not trained on,
 or only in part: the pairs that it has stored are left out. Give it general models, adapted runs and a pretrained
 checkpoint, so that the weights suit them all. Validation and test sets stay out of it.
 """
@@ -26,8 +26,9 @@ from omgim.memory.stored import StoredPairs
 from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
 from omgim.translation.aids import Aids
-from omgim.translation.retrieval.datastore import FEATURES, LEXICON_FEATURES, NEAREST_KEYS, Candidates
+from omgim.translation.retrieval.datastore import NEAREST_KEYS, Candidates
 from omgim.translation.retrieval.engine import RetrievingEngine
+from omgim.translation.retrieval.features import FEATURES, LEXICON_FEATURES
 from omgim.translation.retrieval.opening import open_retrieving
 from omgim.translation.retrieval.trust import SHARED_FILE
 

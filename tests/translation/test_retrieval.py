@@ -16,8 +16,8 @@ from omgim.storage.run_info import RunInfo
 from omgim.translation.engines.engine import Search
 from omgim.translation.engines.generation_settings import GenerationSettings
 from omgim.translation.engines.transformers_engine import TransformersEngine
-from omgim.translation.retrieval.datastore import FEATURES
 from omgim.translation.retrieval.engine import RetrievingEngine
+from omgim.translation.retrieval.features import FEATURES
 from omgim.translation.retrieval.network import forced_states, log_probabilities
 from omgim.translation.retrieval.pegasus import PegasusNetwork
 from omgim.translation.retrieval.transformers_network import TransformersNetwork

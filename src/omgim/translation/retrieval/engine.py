@@ -14,7 +14,9 @@ from omgim.corpus.reading import TextPair
 from omgim.memory.library import Library
 from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis, Retrieved, Search
 from omgim.translation.engines.generation_settings import GenerationSettings, warn_ignored
-from omgim.translation.retrieval.datastore import FEATURES, Candidates, Datastore, explanations
+from omgim.translation.retrieval.associations import Explanations
+from omgim.translation.retrieval.datastore import Candidates, Datastore
+from omgim.translation.retrieval.features import FEATURES
 from omgim.translation.retrieval.keys import KeyMaker, Source, tokens_before
 from omgim.translation.retrieval.network import Network, batches, forced_states, log_probabilities
 from omgim.translation.retrieval.ranking import ranked
@@ -132,8 +134,8 @@ class RetrievingEngine:
                 for index, found in looked_up.items():
                     source = Source.of(self.network, sources[index], encoded[index])
                     own = [keys[neighbour[:2]] for neighbour in found.neighbours]
-                    explains = explanations(self._lexicon, source.ids, vocabulary) if self._lexicon else None
-                    stores[index] = Datastore(source, found, own, self.network.end, explains)
+                    lexical = Explanations(self._lexicon, source.ids, vocabulary) if self._lexicon else None
+                    stores[index] = Datastore(source, found, own, self.network.end, lexical)
                 yield stores
 
     def _best(self, beam: Beam, limit: int, count: int) -> list[Hypothesis]:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from omgim.translation.retrieval.datastore import FEATURES, NEAREST_KEYS, Candidates
+from omgim.translation.retrieval.datastore import NEAREST_KEYS, Candidates
+from omgim.translation.retrieval.features import FEATURES
 
 SHARED_FILE = Path(__file__).with_name("trust.json")  # written by benchmarks/trust.py
 # A few hundred validation pairs can correct so many weights.
