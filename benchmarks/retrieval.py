@@ -18,16 +18,20 @@ TERMS = {
     **{"playlist": "플레이리스트", "folder": "꾸러미", "library": "보관함", "channel": "방송국", "layer": "겹"},
     **{"project": "과제", "bookmark": "갈피표", "template": "본보기", "workspace": "일터", "podcast": "소리방송"},
 }
+USUAL = "재생 ?목록|폴더|라이브러리|채널|레이어|프로젝트|북마크|책갈피|템플릿|서식|작업 ?공간|워크스페이스|팟캐스트"
 TEACHING = {"Add to {}": "{}에 추가", "Delete {}": "{} 삭제", "The {} has no items.": "{}에 항목이 없습니다."}
 OTHERS = ("Create a new {}", "Show all {}s", "{} name", "Could not load the {}.", "Share this {} with other users?")
 
 
-def terms(model: str, retrieval: bool, words: dict[str, str] = TERMS) -> str:
-    translator, used = Translator.from_pretrained(model, retrieval=retrieval), []
-    for word, term in words.items():
+def terms(model: str, retrieval: bool) -> str:
+    """Cleanly is once, with no usual translation beside it, and without the particle that the teaching pairs have."""
+    translator, used, clean = Translator.from_pretrained(model, retrieval=retrieval), 0, 0
+    for word, term in TERMS.items():
         translator.set_approved((source.format(word), target.format(term)) for source, target in TEACHING.items())
-        used += [term in draft for draft in translator.translate([text.format(word).capitalize() for text in OTHERS])]
-    return f"{sum(used)} of {len(used)}"
+        for draft in translator.translate([text.format(word).capitalize() for text in OTHERS]):
+            used += term in draft
+            clean += draft.count(term) == 1 and not re.search(f"{term}에|{USUAL}", draft)
+    return f"{used} of {len(TERMS) * len(OTHERS)}, {clean} cleanly"
 
 
 def keeps_english(source: str, draft: str, reference: str) -> bool:

@@ -82,7 +82,8 @@ def test_retrieval_loads_no_torch(run):
 def test_a_base_serves_a_new_project_with_no_training(run):
     translator = Translator.from_pretrained(run.folder / "base")
     translator.set_approved([("red cat", "rot Mieze"), ("cat runs", "Mieze rennt"), ("blue cat", "blau Mieze")])
-    assert translator.translate(["old cat runs"]) == ["alt Mieze rennt"]
+    (result,) = translator.translate_detailed(["old cat runs"])
+    assert (result.translation, result.missing_words) == ("alt Mieze rennt", ())
 
 
 def test_the_model_writes_the_projects_characters_that_the_background_lacks(run):

@@ -1,7 +1,7 @@
 """Getting a usable translation of each sentence out of an engine: choose among its hypotheses, and ask again."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from omgim.memory.index import term_of, terms_of
@@ -147,11 +147,11 @@ class Decoder:
         return Candidate(text, hypothesis.score, len(hypothesis.tokens) + 1, found, hypothesis)
 
 
-def is_taught(word: str, candidate: Candidate) -> bool:
+def is_taught(word: str, candidate: Candidate, origins: Collection[str] = ("approved", "project")) -> bool:
     """Whether it drew on a pair of the project in which a person translated this word."""
     retrieved = candidate.hypothesis.retrieved
     return any(
-        origin != "background" and term_of(word) in terms_of(source) and term_of(word) not in terms_of(target)
+        origin in origins and term_of(word) in terms_of(source) and term_of(word) not in terms_of(target)
         for source, target, origin in (retrieved.neighbours if retrieved else ())
     )
 

@@ -72,6 +72,8 @@ class Examiner:
                 expected = [w not in unsure and not self._translatable.isdisjoint(pieces[w]) for w in own]
                 each = zip(own, covered, expected, strict=True)
                 missing = [word for word, best, is_expected in each if is_expected and best < _MOST_FOR_MISSING]
+                # The lexicon does not know how a person has just worded a term.
+                missing = [word for word in missing if not any(is_taught(word, one, ["approved"]) for _, one in chosen)]
                 features |= _coverage(covered, expected, supported) | {"missing": len(missing) / len(own)}
             found.append(Evidence(_naming(translation, missing, unknown, written, chosen), features))
             start = end
