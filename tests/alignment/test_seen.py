@@ -1,6 +1,7 @@
 import numpy as np
 
-from omgim.alignment.seen import SeenWords, bigram_hashes, hash_stream, learn_words, word_hash, words_of
+from omgim.alignment.seen import SeenWords, bigram_hashes, hash_stream, learn_words, word_hash
+from omgim.text.words import words_of
 
 
 def counts(seen, *words):

@@ -9,21 +9,13 @@ from pathlib import Path
 from zlib import crc32
 
 import numpy as np
-import regex
 
 from omgim.alignment.arrays import load_arrays, save_arrays
 from omgim.storage.run_info import WORDS_FILE
+from omgim.text.words import words_of
 
-# Where a script leaves no spaces, each character counts as a word.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WORD = regex.compile(rf"(?V1)⟦[^⟦⟧]*⟧|({_UNSPACED}|[[\p{{L}}\p{{M}}]--{_UNSPACED}]+)")
 _MOST_BIGRAMS = 3_000_000
 _TEXTS_AT_ONCE = 4096
-
-
-def words_of(text: str) -> list[str]:
-    """Those outside masks."""
-    return [word for word in _WORD.findall(text) if word]
 
 
 def word_hash(word: str) -> int:

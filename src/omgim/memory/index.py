@@ -1,31 +1,15 @@
 """An inverted index from words to the texts that hold them. It is built in a second, so it is never stored."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 
-from omgim.alignment.seen import words_of
+from omgim.text.words import LENGTH_BITS, terms_of
 
-_ENDING = re.compile(r"(?<=...)(?:ings?|ie[sd]|e[sd]|(?<!s)s|e|y)$")
-_LENGTH_BITS = 4
 _PRIOR_TEXTS = 200
-
-
-@lru_cache(50_000)
-def term_of(word: str) -> int:
-    """A hash of the word without its case and its ending. The low bits hold its length."""
-    stem = _ENDING.sub("", word.casefold(), count=1).encode(errors="replace")
-    return crc32(stem) << _LENGTH_BITS | min(len(stem), (1 << _LENGTH_BITS) - 1)
-
-
-def terms_of(text: str) -> list[int]:
-    return list(map(term_of, words_of(text)))
 
 
 @dataclass(frozen=True)
@@ -66,7 +50,7 @@ class WordIndex:
     def rarities(self, terms: np.ndarray) -> np.ndarray:
         """Inverse document frequencies. Where the texts are too few to tell, a short word counts as a common one."""
         starts, ends = self._ranges(terms)
-        prior = 10.0 ** (-0.5 * (terms & (1 << _LENGTH_BITS) - 1).clip(2, 8))
+        prior = 10.0 ** (-0.5 * (terms & (1 << LENGTH_BITS) - 1).clip(2, 8))
         return -np.log((ends - starts + _PRIOR_TEXTS * prior + 0.5) / (self.size + _PRIOR_TEXTS + 1))
 
     def totals(self, weights: np.ndarray) -> np.ndarray:

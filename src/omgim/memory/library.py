@@ -13,8 +13,9 @@ from omgim.corpus.paragraphs import differ_in_length, split_paragraph
 from omgim.corpus.plain_messages import as_text
 from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
-from omgim.memory.index import WordIndex, terms_of
+from omgim.memory.index import WordIndex
 from omgim.text.normalize import normalize
+from omgim.text.words import terms_of
 
 Origin = Literal["approved", "project", "background"]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from omgim.drafting.drafter import Drafter, together
-from omgim.memory.index import terms_of
 from omgim.memory.rewording import changed_terms, with_term
 from omgim.project.approving import Approval
 from omgim.project.filling import fill
 from omgim.project.review import Card, Review
+from omgim.text.words import terms_of
 from omgim.units.opening import TranslatedFile
 
 _MOST_CORRECTIONS = 50  # the latest

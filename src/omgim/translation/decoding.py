@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from omgim.memory.index import term_of, terms_of
 from omgim.text.languages import primary_language
 from omgim.text.masks import FAMILY_SIZES
 from omgim.text.protection import Protected
 from omgim.text.repair import fill_empty_pairs, is_intact
 from omgim.text.sentences import LINE_BREAKS
+from omgim.text.words import term_of, terms_of
 from omgim.translation.engines.engine import Engine, Hypothesis, Search
 from omgim.translation.input_forms import MASKED, RAW, STAND_INS, InputForm
 from omgim.translation.quality import flags

@@ -8,8 +8,9 @@ from itertools import chain
 import numpy as np
 
 from omgim.alignment.lexicon import Lexicon
-from omgim.alignment.seen import SeenWords, bigram_hashes, hash_stream, words_of
+from omgim.alignment.seen import SeenWords, bigram_hashes, hash_stream
 from omgim.text.protection import Protected
+from omgim.text.words import words_of
 from omgim.translation.decoding import is_taught
 from omgim.translation.engines.engine import Engine, Hypothesis, Retrieved
 from omgim.translation.pipeline import Chosen, Translation

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omgim.alignment.seen import words_of
 from omgim.corpus.reading import TextPair
-from omgim.memory.index import term_of
+from omgim.text.words import term_of, words_of
 from omgim.translation.retrieval.network import Network, States, forced_states
 
 HISTORY = 3  # how many tokens before a key are compared
