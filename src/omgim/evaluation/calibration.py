@@ -9,7 +9,7 @@ from omgim.corpus.reading import TextPair
 from omgim.evaluation.trust import BAD_BELOW, sentence_chrfs, trust_scores
 from omgim.storage.run_info import RunInfo, Scores
 from omgim.translation.aids import Aids
-from omgim.translation.engines.engine import Engine, Hypothesis, Search
+from omgim.translation.engines.engine import AroundEngine, Engine, Hypothesis, Search
 from omgim.translation.pipeline import Pipeline
 from omgim.translation.quality.estimate import Estimate, Fit, Regression
 from omgim.translation.quality.evidence import Evidence, Examiner
@@ -60,19 +60,12 @@ def calibrate(
     return Estimate(**dict(fit), languages=languages, pairs=count, lesser=[own[0] for own in lesser if own]), scores
 
 
-class Remembering:
+class Remembering(AroundEngine):
     """An engine that answers each question once, so that another set of aids costs next to no translating."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        super().__init__(engine)
         self._answers: dict[tuple[str, Search], list[Hypothesis]] = {}
-        self.knows_masks, self.max_source_tokens = engine.knows_masks, engine.max_source_tokens
-
-    def encode(self, sources: Sequence[str]) -> list[list[int]]:
-        return self._engine.encode(sources)
-
-    def count_tokens(self, sources: Sequence[str]) -> list[int]:
-        return self._engine.count_tokens(sources)
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         if new := [source for source in sources if (source, search) not in self._answers]:

@@ -9,25 +9,19 @@ from dataclasses import replace
 import numpy as np
 
 from omgim.alignment.lexicon import Lexicon
-from omgim.translation.engines.engine import Engine, Hypothesis, Search
+from omgim.translation.engines.engine import AroundEngine, Engine, Hypothesis, Search
 
 _WEIGHT = 0.35  # of coverage, beside the mean log-probability
 FLOOR = 0.001
 COPY_SHARE = 0.02  # every token explains itself best, which would favour leaving words untranslated
 
 
-class Reranker:
+class Reranker(AroundEngine):
     """Without a lexicon the order stays, and each hypothesis only learns of the others."""
 
     def __init__(self, engine: Engine, lexicon: Lexicon | None) -> None:
-        self._engine, self._lexicon = engine, lexicon
-        self.knows_masks, self.max_source_tokens = engine.knows_masks, engine.max_source_tokens
-
-    def encode(self, sources: Sequence[str]) -> list[list[int]]:
-        return self._engine.encode(sources)
-
-    def count_tokens(self, sources: Sequence[str]) -> list[int]:
-        return self._engine.count_tokens(sources)
+        super().__init__(engine)
+        self._lexicon = lexicon
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         beams = self._engine.generate(sources, replace(search, n_best=max(search.num_beams, search.n_best)))

@@ -63,3 +63,17 @@ class Engine(Protocol):
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         """For each source, in order, up to `search.n_best` hypotheses, best first."""
         ...
+
+
+class AroundEngine:
+    """The base of an engine that changes only what another one generates."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self.knows_masks, self.max_source_tokens = engine.knows_masks, engine.max_source_tokens
+
+    def encode(self, sources: Sequence[str]) -> list[list[int]]:
+        return self._engine.encode(sources)
+
+    def count_tokens(self, sources: Sequence[str]) -> list[int]:
+        return self._engine.count_tokens(sources)
