@@ -71,10 +71,16 @@ class Record:
             for entry in self.current
             if entry[:4] not in kept
         )
-        past = _distinct([*replaced, *self.past, *_built_on(units)], current, source.is_page)
+        past = _distinct([*replaced, *self.past, *self._built_on(units)], current, source.is_page)
         order = [unit.id[0] for unit in source.units] if source.is_page else []
         has_moved = any(unit.state == "stale" for unit in units)  # and the translation has yet to follow
         return replace(self, current=current, past=past, order=self.order if has_moved and self.order else order)
+
+    def _built_on(self, units: Iterable[Unit]) -> Iterator[Unit]:
+        """One without an id was read from a record. Unless that was another file's, this one has it already."""
+        for unit in units:
+            if (was := unit.previous) and (was.id or wording(was.targets) not in self):
+                yield was._replace(id=was.id or unit.id)
 
     def without(self, unit: Unit) -> "Record":
         """The record that has never seen this translation."""
@@ -97,11 +103,6 @@ def _is_worth_keeping(unit: Unit, source: Resource) -> bool:
     if unit.state == "ignored":
         return unit.origin == "kept"  # it was found to need no translation
     return unit.state != "obsolete" and (bool(unit.origin) or not source.has_source_ids)
-
-
-def _built_on(units: Iterable[Unit]) -> Iterator[Unit]:
-    """One without an id was read from this record, which has it already."""
-    return (unit.previous for unit in units if unit.previous and unit.previous.id)
 
 
 def _distinct(entries: Sequence[Unit], current: Sequence[Unit], is_page: bool) -> list[Unit]:
