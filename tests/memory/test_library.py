@@ -9,8 +9,8 @@ from omgim.memory.index import WordIndex
 from omgim.memory.library import Library, Neighbour
 from omgim.memory.stored import StoredPairs
 from omgim.storage.run_info import BACKGROUND_FILE, RETRIEVAL_FILE, RunInfo
-from omgim.translation.retrieval.features import FEATURES
 from omgim.text.words import terms_of
+from omgim.translation.retrieval.features import FEATURES
 
 BACKGROUND = [(f"Open the file number {n}", f"{n}번 파일 열기") for n in range(300)] + [
     ("Cardinality of the set", "집합의 카디널리티"),
