@@ -50,6 +50,7 @@ def visit(tab, start):
         tab.remove_listener(event, listener)
     for other in tab.context.pages[1:]:
         other.close()
+    tab.goto("about:blank")  # or this page's last request would count against the next test
     assert faults == []
 
 
