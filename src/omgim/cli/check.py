@@ -18,6 +18,11 @@ def add_language_flag(parser: argparse.ArgumentParser, text: str = "only this la
     )
 
 
+def add_protect_flag(parser: argparse.ArgumentParser) -> None:
+    kept = "text that must stay; repeatable"
+    parser.add_argument("--protect", metavar="REGEX", type=checked, action="append", default=[], help=kept)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_language_flag(parser)
     add_fail_on_flag(parser)
@@ -25,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--json", dest="format", action="store_const", const="json", help="print a line a finding")
     formats = "github annotates a pull request's lines, and markdown sums it up"
     output.add_argument("--format", choices=("text", "json", "github", "markdown"), help=formats)
-    kept = "text that must stay; repeatable"
-    parser.add_argument("--protect", metavar="REGEX", type=checked, action="append", default=[], help=kept)
+    add_protect_flag(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

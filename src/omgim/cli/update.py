@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from omgim.cli.chat_flags import add_chat_flags, chat_model_of, refuse_idle_address, with_model
-from omgim.cli.check import add_language_flag
+from omgim.cli.check import add_language_flag, add_protect_flag
 from omgim.cli.corpus_flags import add_read_flags
 from omgim.cli.drafting import add_draft_flags, open_drafter, run_update
 from omgim.cli.model_flags import add_engine_flags, add_search_flags
 from omgim.errors import InputError
-from omgim.text.user_patterns import checked
 
 if TYPE_CHECKING:
     from omgim.project.languages import Language
@@ -23,8 +22,7 @@ log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_language_flag(parser)
     add_draft_flags(parser)
-    kept = "text that must stay; repeatable"
-    parser.add_argument("--protect", metavar="REGEX", type=checked, action="append", default=[], help=kept)
+    add_protect_flag(parser)
     add_engine_flags(parser)
     add_search_flags(parser)
     parser.add_argument("--model", metavar="NAME", help="a chat model at --base_url, for every language")

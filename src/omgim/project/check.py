@@ -1,9 +1,9 @@
 """What is wrong with a translated file, or waits for someone. It needs no model."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,19 +74,19 @@ def check(files: Files, patterns: Sequence[str] = (), glossary: Glossary | None 
 
 def findings(file: TranslatedFile, patterns: Sequence[str] = (), glossary: Glossary | None = None) -> Iterator[Finding]:
     @cache
-    def markers() -> str:
-        from omgim.drafting.accelerators import markers_in
+    def has_words() -> Callable[[str], bool]:
+        """Loaded only where a text is missing, as that is slow."""
+        from omgim.drafting import accelerators, messages
 
-        return markers_in(text for unit in file.units for text in unit.sources)
+        markers = accelerators.markers_in(text for unit in file.units for text in unit.sources)
+        return partial(messages.has_words, markers=markers)
 
     format, lang, source_path = file.source.format, file.languages[1], file.source_path
     for unit in file.units:
         is_shown = format.is_page or unit.syntax.group is not None  # by its place, so none may be missing or left over
         found: Sequence[tuple[Status, str]] = ()
         if unit.state == "missing":
-            from omgim.drafting.messages import has_words  # it takes a tenth of a check's time to load
-
-            is_text = unit.syntax.kind != "code" and any(has_words(text, markers()) for text in unit.sources)
+            is_text = unit.syntax.kind != "code" and any(map(has_words(), unit.sources))
             found = [("missing", "It has no translation.")] if is_shown or is_text else ()
         elif unit.state == "stale":
             found = [("stale", "Its source has changed since it was translated.")]
