@@ -25,12 +25,12 @@ from omgim.memory.library import Library
 from omgim.memory.stored import StoredPairs
 from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
-from omgim.translation.aids import Aids
 from omgim.translation.retrieval.datastore import NEAREST_KEYS, Candidates
 from omgim.translation.retrieval.engine import RetrievingEngine
 from omgim.translation.retrieval.features import FEATURES, LEXICON_FEATURES
 from omgim.translation.retrieval.opening import open_retrieving
 from omgim.translation.retrieval.trust import SHARED_FILE
+from omgim.translation.sidecars import Sidecars
 
 Forced = Iterator[tuple[Candidates, np.ndarray]]
 HIDDEN, BATCH, EPOCHS, RATE = (64, 32), 128, 8, 0.01
@@ -43,7 +43,7 @@ def situations(model: str, corpus: str, target_lang: str, most: int, rng: random
     pairs = [pair[:2] for pair in filter_pairs(iter_pairs(corpus, options), options, Report(), None, adapting=True)]
     new = stored.without_own(pairs) if stored else pairs
     choice = "auto" if stored else "transformers", "cpu", False, False
-    engine = open_retrieving(folder, info, choice, stored, Aids.load(folder, info).lexicon)
+    engine = open_retrieving(folder, info, choice, stored, Sidecars.load(folder, info).lexicon)
     asked = rng.sample(new, min(most, len(new)))
     # An adapted run mostly has nothing beside its own pairs, and any other model mostly has the project's.
     alone = int(len(asked) * (0.7 if stored and stored.project else 0.1))

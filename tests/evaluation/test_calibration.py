@@ -13,10 +13,10 @@ from omgim.alignment.seen import learn_words
 from omgim.evaluation.calibration import calibrate
 from omgim.evaluation.trust import area_under_curve, describe_trust, trust_scores
 from omgim.storage.run_info import QUALITY_FILE, RunInfo
-from omgim.translation.aids import Aids, Judge
 from omgim.translation.engines.engine import Hypothesis, Search
 from omgim.translation.pipeline import Pipeline, Translation
 from omgim.translation.quality.estimate import Estimate
+from omgim.translation.sidecars import QualityEstimator, Sidecars
 
 WORDS = {"game": "게임", "version": "버전", "file": "파일", "name": "이름", "size": "크기", "scene": "장면"}
 HARD = {"shader": "셰이더프로그램들", "mesh": "그물망모양데이터"}
@@ -49,28 +49,30 @@ def sample(count, seed):
 
 
 @pytest.fixture(scope="module")
-def aids():
+def sidecars():
     pairs = sample(600, 0)
     ids = [[np.array([ids]) for ids in Engine().encode(pair)] for pair in pairs]
-    return Aids(learn_lexicon(ids), learn_words(source for source, _ in pairs))
+    return Sidecars(learn_lexicon(ids), learn_words(source for source, _ in pairs))
 
 
-def translator(aids):
-    return Translator(Pipeline(aids.around(Engine()), "en", "ko"), "en", "ko", judge=Judge(Engine(), aids))
+def translator(sidecars):
+    return Translator(
+        Pipeline(sidecars.around(Engine()), "en", "ko"), "en", "ko", estimator=QualityEstimator(Engine(), sidecars)
+    )
 
 
-def test_flags_name_the_words_left_out_and_the_new_ones_but_no_article(aids):
-    whole, cut, new = translator(aids).translate_detailed(["the game version", "the mesh version", "zebra file"])
+def test_flags_name_the_words_left_out_and_the_new_ones_but_no_article(sidecars):
+    whole, cut, new = translator(sidecars).translate_detailed(["the game version", "the mesh version", "zebra file"])
     assert (whole.flags, whole.quality) == ((), None)
     assert (cut.flags, cut.missing_words) == (("missing_words",), ("mesh",))
     assert (new.flags, new.unknown_words) == (("unknown_words",), ("zebra",))
 
 
 @pytest.mark.parametrize("num_beams", [1, 4])
-def test_the_estimate_finds_bad_drafts_that_the_score_cannot(aids, num_beams):
-    estimate, _ = calibrate(Engine(), aids, INFO, sample(300, 1), Search())
+def test_the_estimate_finds_bad_drafts_that_the_score_cannot(sidecars, num_beams):
+    estimate, _ = calibrate(Engine(), sidecars, INFO, sample(300, 1), Search())
     sources, references = zip(*sample(300, 2), strict=True)
-    results = translator(replace(aids, estimate=estimate)).translate_detailed(sources, num_beams=num_beams)
+    results = translator(replace(sidecars, estimate=estimate)).translate_detailed(sources, num_beams=num_beams)
     assert len({result.score for result in results}) == 1
     scores = trust_scores(results, references)
     assert scores["quality_auc"] > 0.9
@@ -80,33 +82,33 @@ def test_the_estimate_finds_bad_drafts_that_the_score_cannot(aids, num_beams):
 
 
 @pytest.mark.parametrize("at_hand", [(), ("lexicon",), ("seen",)])
-def test_without_its_aids_the_estimate_stays_calibrated(aids, at_hand):
-    estimate, _ = calibrate(Engine(), aids, INFO, sample(300, 1), Search())
-    left = Aids(**{name: getattr(aids, name) for name in at_hand}, estimate=estimate)
+def test_without_its_sidecars_the_estimate_stays_calibrated(sidecars, at_hand):
+    estimate, _ = calibrate(Engine(), sidecars, INFO, sample(300, 1), Search())
+    left = Sidecars(**{name: getattr(sidecars, name) for name in at_hand}, estimate=estimate)
     sources, references = zip(*sample(300, 2), strict=True)
-    alone, _ = calibrate(Engine(), Aids(), INFO, sample(300, 1), Search())
+    alone, _ = calibrate(Engine(), Sidecars(), INFO, sample(300, 1), Search())
     results, expected = (translator(own).translate_detailed(sources) for own in (left, replace(left, estimate=alone)))
     assert [result.quality for result in results] == [result.quality for result in expected]
     assert trust_scores(results, references)["quality_gap"] < 0.1
 
 
-def test_each_sentence_is_translated_once_for_all_sets_of_aids(aids):
+def test_each_sentence_is_translated_once_for_all_sets_of_sidecars(sidecars):
     class Counting(Engine):
         def generate(self, sources, search):
             asked.extend((source, search) for source in sources)
             return super().generate(sources, search)
 
     asked = []
-    assert calibrate(Counting(), aids, INFO, sample(100, 1), Search())[0].lesser
+    assert calibrate(Counting(), sidecars, INFO, sample(100, 1), Search())[0].lesser
     assert len(asked) == len(set(asked))
 
 
-def test_too_few_pairs_give_no_estimate(aids):
-    assert calibrate(Engine(), aids, INFO, sample(20, 1) * 9, Search()) is None
+def test_too_few_pairs_give_no_estimate(sidecars):
+    assert calibrate(Engine(), sidecars, INFO, sample(20, 1) * 9, Search()) is None
 
 
-def test_an_estimate_is_plain_json_for_one_pair_of_languages(aids, tmp_path):
-    estimate, _ = calibrate(Engine(), aids, INFO, sample(100, 1), Search())
+def test_an_estimate_is_plain_json_for_one_pair_of_languages(sidecars, tmp_path):
+    estimate, _ = calibrate(Engine(), sidecars, INFO, sample(100, 1), Search())
     estimate.save(tmp_path)
     assert Estimate.load(tmp_path, INFO) == estimate
     assert Estimate.load(tmp_path, RunInfo("en", "de")) is None

@@ -11,7 +11,7 @@ from omgim.text.accelerators import sure_marker
 from omgim.text.conventions import Conventions, learn_conventions
 from omgim.translation.engines.engine import Hypothesis, Search
 from omgim.translation.pipeline import Pipeline
-from omgim.translation.quality.evidence import Examiner
+from omgim.translation.quality.evidence import FeatureExtractor
 
 KNOWN = "a the file is in open not warning rest name saved one no files use and id ok node see for empty".split()  # noqa: SIM905
 
@@ -171,7 +171,7 @@ def test_a_model_without_conventions_may_translate_a_short_acronym_that_it_knows
 def test_a_new_word_that_had_to_be_masked_is_still_named():
     engine, seen = Mangler(), learn_words(["Open the file"])
     traces = Pipeline(engine, "en", "ko", seen=seen).trace(["Open the Ladle"], Search())
-    result = Examiner(engine, None, seen).examine(traces)[0].translation
+    result = FeatureExtractor(engine, None, seen).extract(traces)[0].translation
     assert (result.translation, result.flags, result.unknown_words) == (
         "가말 나말 Ladle",
         ("unknown_words",),

@@ -8,12 +8,12 @@ import numpy as np
 from omgim.corpus.reading import TextPair
 from omgim.evaluation.trust import BAD_BELOW, sentence_chrfs, trust_scores
 from omgim.storage.run_info import RunInfo, Scores
-from omgim.translation.aids import Aids
 from omgim.translation.engines.engine import AroundEngine, Engine, Hypothesis, Search
 from omgim.translation.pipeline import Pipeline
 from omgim.translation.quality.estimate import Estimate, Fit, Regression
-from omgim.translation.quality.evidence import Evidence, Examiner
+from omgim.translation.quality.evidence import Evidence, FeatureExtractor
 from omgim.translation.reranking import Reranker
+from omgim.translation.sidecars import Sidecars
 
 FEWEST_PAIRS = 50
 MOST_PAIRS = 2000
@@ -34,7 +34,7 @@ _DOUBTFUL_RANGE = (0.3, 0.8)
 
 def calibrate(
     engine: Engine,
-    aids: Aids,
+    sidecars: Sidecars,
     info: RunInfo,
     pairs: Sequence[TextPair],
     search: Search,
@@ -49,19 +49,19 @@ def calibrate(
     if len(pairs) < FEWEST_PAIRS:
         return None
     engine = Remembering(engine)
-    if not (whole := _fit_with(aids, retrieving or engine, info, pairs, search, retry)):
+    if not (whole := _fit_with(sidecars, retrieving or engine, info, pairs, search, retry)):
         return None
     fit, scores, count = whole
-    # Each is fitted on the drafts that it will meet, which its aids have a part in choosing.
+    # Each is fitted on the drafts that it will meet, which its sidecars have a part in choosing.
     uploaded = replace(info, conventions=None)
-    sets = [aids] * bool(retrieving) + aids.lesser()
-    lesser = (_fit_with(own, engine, info if own != Aids() else uploaded, pairs, search, retry) for own in sets)
+    sets = [sidecars] * bool(retrieving) + sidecars.lesser()
+    lesser = (_fit_with(own, engine, info if own != Sidecars() else uploaded, pairs, search, retry) for own in sets)
     languages = info.source_lang, info.target_lang
     return Estimate(**dict(fit), languages=languages, pairs=count, lesser=[own[0] for own in lesser if own]), scores
 
 
 class Remembering(AroundEngine):
-    """An engine that answers each question once, so that another set of aids costs next to no translating."""
+    """An engine that answers each question once, so that another set of sidecars costs next to no translating."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -74,18 +74,20 @@ class Remembering(AroundEngine):
 
 
 def _fit_with(
-    aids: Aids, engine: Engine, info: RunInfo, pairs: Sequence[TextPair], search: Search, retry: bool
+    sidecars: Sidecars, engine: Engine, info: RunInfo, pairs: Sequence[TextPair], search: Search, retry: bool
 ) -> tuple[Fit, Scores, int] | None:
     """With its scores, and the number of pairs that had words to translate."""
     pipeline = Pipeline(
-        Reranker(engine, aids.lexicon),
+        Reranker(engine, sidecars.lexicon),
         info.source_lang,
         info.target_lang,
         retry=retry,
         conventions=info.conventions,
-        seen=aids.seen,
+        seen=sidecars.seen,
     )
-    found = Examiner(engine, aids.lexicon, aids.seen).examine(pipeline.trace([s for s, _ in pairs], search))
+    found = FeatureExtractor(engine, sidecars.lexicon, sidecars.seen).extract(
+        pipeline.trace([s for s, _ in pairs], search)
+    )
     judged = [(evidence, target) for evidence, (_, target) in zip(found, pairs, strict=True) if evidence.features]
     if len(judged) < FEWEST_PAIRS:
         return None

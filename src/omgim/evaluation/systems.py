@@ -18,13 +18,13 @@ from omgim.models.measuring import learned_parameters
 from omgim.models.prompting import describe_model
 from omgim.storage.run_info import RunInfo
 from omgim.text.languages import primary_language
-from omgim.translation.aids import Aids, Judge
 from omgim.translation.chat.client import Client
 from omgim.translation.chat.translator import ChatTranslator
 from omgim.translation.engines.backends import EngineChoice, open_engine
 from omgim.translation.engines.engine import SearchKeywords
 from omgim.translation.pipeline import Pipeline
 from omgim.translation.retrieval.opening import open_retrieving
+from omgim.translation.sidecars import QualityEstimator, Sidecars
 from omgim.translation.translator import Translator
 
 log = logging.getLogger(__name__)
@@ -118,21 +118,21 @@ def _score(
     log.info(f"Translating {len(pairs):,} sentences with {system.name}")
     info = system.info
     languages = info.source_lang, info.target_lang
-    aids = Aids.load(system.path, info)
+    sidecars = Sidecars.load(system.path, info)
     stored = StoredPairs.load(system.path, info) if retrieval else None
     engine = (
-        open_retrieving(system.path, info, choice, stored, aids.lexicon)
+        open_retrieving(system.path, info, choice, stored, sidecars.lexicon)
         if stored
         else open_engine(system.path, info, *choice)
     )
     pipeline = Pipeline(
-        aids.around(engine),
+        sidecars.around(engine),
         *languages,
         confident_score=info.confident_score,
         conventions=info.conventions,
-        seen=aids.seen,
+        seen=sidecars.seen,
     )
-    translator = Translator(pipeline, *languages, judge=Judge(engine, aids))
+    translator = Translator(pipeline, *languages, estimator=QualityEstimator(engine, sidecars))
     translator.translate([pairs[0][0]], **search)  # or the first model alone would be timed with the libraries' start
     scores, translations = score_model(translator, pairs, **search)
 

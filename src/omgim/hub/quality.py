@@ -11,10 +11,10 @@ from omgim.evaluation.scoring import read_test_set, spread
 from omgim.formats.options import ReadOptions
 from omgim.hub import allowed
 from omgim.storage.run_info import VALID_FILE, RunInfo
-from omgim.translation.aids import Aids
 from omgim.translation.engines.backends import open_engine
 from omgim.translation.engines.engine import Search
 from omgim.translation.quality.estimate import Estimate
+from omgim.translation.sidecars import Sidecars
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def public_estimate(folder: Path) -> Estimate | None:
 
 
 def _fitted_now(folder: Path) -> Estimate | None:
-    """The first release fitted none for a model without its aids, but it kept the validation pairs."""
+    """The first release fitted none for a model without its sidecars, but it kept the validation pairs."""
     if not (info := RunInfo.load(folder)) or not (folder / VALID_FILE).is_file():
         return None
     log.info(f"Fitting a quality estimate for the upload, on {folder / VALID_FILE}")
@@ -42,5 +42,5 @@ def _fitted_now(folder: Path) -> Estimate | None:
     except InputError as error:  # such as a model with code of its own, which a push does not run
         log.warning(str(error))
         return None
-    fitted = calibrate(engine, Aids(), replace(info, conventions=None), spread(pairs, MOST_PAIRS), Search())
+    fitted = calibrate(engine, Sidecars(), replace(info, conventions=None), spread(pairs, MOST_PAIRS), Search())
     return fitted[0] if fitted else None

@@ -14,11 +14,11 @@ from omgim.evaluation.scoring import read_test_set, spread
 from omgim.formats.options import ReadOptions
 from omgim.memory.stored import StoredPairs
 from omgim.storage.run_info import VALID_FILE, RunInfo, Scores
-from omgim.translation.aids import Aids
 from omgim.translation.engines.backends import EngineChoice, open_engine
 from omgim.translation.engines.engine import Search
 from omgim.translation.quality.estimate import calibration_folder
 from omgim.translation.retrieval.opening import open_retrieving
+from omgim.translation.sidecars import Sidecars
 
 
 def calibrate_model(
@@ -37,14 +37,14 @@ def calibrate_model(
         pairs = read_test_set(str(folder / VALID_FILE), ReadOptions(info.source_lang, info.target_lang))
     else:
         raise InputError(f"{folder} has no validation pairs of its own. Give pairs that it never saw with --valid.")
-    aids = replace(Aids.load(folder, info), estimate=None)
+    sidecars = replace(Sidecars.load(folder, info), estimate=None)
     if train and len(pairs) >= FEWEST_PAIRS:
-        aids = _learn_from(train, options(default_split="train"), folder, info, pairs)
+        sidecars = _learn_from(train, options(default_split="train"), folder, info, pairs)
     stored = StoredPairs.load(folder, info) if retrieval else None
-    retrieving = open_retrieving(folder, info, choice, stored, aids.lexicon) if stored else None
+    retrieving = open_retrieving(folder, info, choice, stored, sidecars.lexicon) if stored else None
     engine = (retrieving and retrieving.plain) or open_engine(folder, info, *choice)
     pairs = spread(stored.without_own(pairs) if stored else pairs, MOST_PAIRS)
-    fitted = calibrate(engine, aids, info, pairs, Search(), retrieving=retrieving)
+    fitted = calibrate(engine, sidecars, info, pairs, Search(), retrieving=retrieving)
     if not fitted:
         raise InputError(
             f"{valid or folder / VALID_FILE}: too few pairs to calibrate on. Give --valid at least {FEWEST_PAIRS} "
@@ -52,11 +52,13 @@ def calibrate_model(
         )
     place = calibration_folder(folder, info)
     place.mkdir(parents=True, exist_ok=True)
-    (replace(aids, estimate=fitted[0]) if train else Aids(estimate=fitted[0])).save(place)
+    (replace(sidecars, estimate=fitted[0]) if train else Sidecars(estimate=fitted[0])).save(place)
     return place, fitted[1]
 
 
-def _learn_from(specs: Sequence[str], options: ReadOptions, folder: Path, info: RunInfo, held: list[TextPair]) -> Aids:
+def _learn_from(
+    specs: Sequence[str], options: ReadOptions, folder: Path, info: RunInfo, held: list[TextPair]
+) -> Sidecars:
     """Without the validation pairs, which a run's corpus may still hold and which would look too familiar."""
     from omgim.corpus.store import iter_rows, read_corpus
     from omgim.models.loading import load_tokenizer
@@ -70,4 +72,4 @@ def _learn_from(specs: Sequence[str], options: ReadOptions, folder: Path, info: 
         if not len(examples):
             raise InputError(f"{', '.join(specs)}: no pairs beside those of --valid. Give the model's training corpus.")
         seen = learn_words(source for (source,) in iter_rows(corpus, "source") if source not in taken)
-    return Aids(learn_lexicon(examples.padded_pairs(MOST_MEETINGS)), seen)
+    return Sidecars(learn_lexicon(examples.padded_pairs(MOST_MEETINGS)), seen)

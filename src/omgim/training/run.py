@@ -38,7 +38,7 @@ from omgim.training.loop.forward import TeacherForcing
 from omgim.training.loop.kernels import has_fast_bf16
 from omgim.training.planning import Machine, Plan, Workload, make_plan
 from omgim.training.replay import project_repeats
-from omgim.translation.aids import Aids
+from omgim.translation.sidecars import Sidecars
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ class TrainingRun:
     folder: RunFolder
     info: RunInfo
     batches: Batches
-    aids: Aids
+    sidecars: Sidecars
     workload: Workload
     machine: Machine
     checkpoint: Path | None  # to go on from
@@ -121,11 +121,11 @@ def prepare_run(
     if not checkpoint:
         on_main_process(lambda: folder.start(identity, plan, tokenizer))
 
-    aids = _learn_aids(base, data, examples)
+    sidecars = _learn_sidecars(base, data, examples)
     set_seed(plan.seed)
     model = making.make_model(plan, base, tokenizer)
-    if aids.lexicon and plan.architecture == "pegasus":
-        making.start_from_corpus(model, examples, aids.lexicon)
+    if sidecars.lexicon and plan.architecture == "pegasus":
+        making.start_from_corpus(model, examples, sidecars.lexicon)
     model.to(state.device)
     _refuse_leaks(plan, model, examples)
     set_seed(plan.seed + state.process_index)  # each process drops out other values
@@ -153,7 +153,7 @@ def prepare_run(
         state.process_index,
     )
     return TrainingRun(
-        plan, data, model, tokenizer, folder, info, batches, aids, workload, machine, checkpoint, deadline
+        plan, data, model, tokenizer, folder, info, batches, sidecars, workload, machine, checkpoint, deadline
     )
 
 
@@ -185,22 +185,22 @@ def _encode(
     return examples.repeating(np.where(is_own, project_repeats(tokens[is_own].sum(), tokens[~is_own].sum()), 1))
 
 
-def _learn_aids(base: Base | None, data: TrainingData, examples: Examples) -> Aids:
+def _learn_sidecars(base: Base | None, data: TrainingData, examples: Examples) -> Sidecars:
     """For a new model and its descendants. A pretrained one knows far more words than a user's corpus holds."""
-    aids = Aids.load(base.folder, base.info) if base and base.info else Aids()
+    sidecars = Sidecars.load(base.folder, base.info) if base and base.info else Sidecars()
     learned = base.info.data.get("train") if base and base.info and not base.info.base else None
     if data.is_background and learned and learned["fingerprint"] == data.summary["train"]["fingerprint"]:
-        base, aids = None, Aids()  # these very pairs are not counted twice
+        base, sidecars = None, Sidecars()  # these very pairs are not counted twice
     lexicon = seen = None
-    if data.known and not aids.seen:  # a base from the Hub comes without its words and its lexicon
-        aids = replace(aids, seen=learn_words(source for source, _ in data.known))
-    if aids.lexicon or data.known or not base:
+    if data.known and not sidecars.seen:  # a base from the Hub comes without its words and its lexicon
+        sidecars = replace(sidecars, seen=learn_words(source for source, _ in data.known))
+    if sidecars.lexicon or data.known or not base:
         lexicon = learn_lexicon(examples.padded_pairs(MOST_MEETINGS))
-        lexicon = lexicon.joined(aids.lexicon) if aids.lexicon else lexicon
-    if aids.seen or not base:
+        lexicon = lexicon.joined(sidecars.lexicon) if sidecars.lexicon else lexicon
+    if sidecars.seen or not base:
         seen = learn_words(source for (source,) in iter_rows(data.train, "source"))
-        seen = seen.after(aids.seen) if aids.seen else seen
-    return Aids(lexicon, seen)
+        seen = seen.after(sidecars.seen) if sidecars.seen else seen
+    return Sidecars(lexicon, seen)
 
 
 def _refuse_leaks(plan: Plan, model: Any, examples: Examples) -> None:

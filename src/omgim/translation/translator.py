@@ -16,13 +16,13 @@ from omgim.models.locating import locate
 from omgim.models.prompting import describe_model
 from omgim.storage.run_info import RunInfo
 from omgim.text.restoration import Markup
-from omgim.translation.aids import Aids, Judge
 from omgim.translation.engines.backends import open_engine
 from omgim.translation.engines.engine import Search
 from omgim.translation.glossaries import GlossarySource, load_glossary
 from omgim.translation.pipeline import Pipeline, Translation
 from omgim.translation.recalling import translate_with_memory
 from omgim.translation.retrieval.opening import open_retrieving
+from omgim.translation.sidecars import QualityEstimator, Sidecars
 
 log = logging.getLogger(__name__)
 
@@ -36,10 +36,10 @@ class Translator:
         source_lang: str,
         target_lang: str,
         memory: Memory | None = None,
-        judge: Judge | None = None,
+        estimator: QualityEstimator | None = None,
         library: Library | None = None,
     ) -> None:
-        self._pipeline, self._memory, self._judge = pipeline, memory, judge
+        self._pipeline, self._memory, self._estimator = pipeline, memory, estimator
         self._library = Library() if library is None else library
         self.source_lang, self.target_lang = source_lang, target_lang
 
@@ -89,11 +89,13 @@ class Translator:
 
             client, known = Client(str(base_url), fspath(model), timeout), remembered if corpora else None
             return ChatTranslator(client, options.languages, terms, known, is_protected, patterns, retrieval)
-        aids = Aids.load(folder, info)
+        sidecars = Sidecars.load(folder, info)
         choice = backend, device, shortlist, trust_remote_code
         stored = StoredPairs.load(folder, info) if retrieval else None
-        steered = open_retrieving(folder, info, choice, stored, aids.lexicon, remembered.pairs()) if retrieval else None
-        engine = aids.around(steered or open_engine(folder, info, *choice))
+        steered = (
+            open_retrieving(folder, info, choice, stored, sidecars.lexicon, remembered.pairs()) if retrieval else None
+        )
+        engine = sidecars.around(steered or open_engine(folder, info, *choice))
         pipeline = Pipeline(
             engine,
             info.source_lang,
@@ -103,10 +105,10 @@ class Translator:
             confident_score=info.confident_score,
             conventions=info.conventions,
             patterns=patterns,
-            seen=aids.seen,
+            seen=sidecars.seen,
         )
         languages, library = (info.source_lang, info.target_lang), steered.library if steered else None
-        return cls(pipeline, *languages, remembered if corpora else None, Judge(engine, aids), library)
+        return cls(pipeline, *languages, remembered if corpora else None, QualityEstimator(engine, sidecars), library)
 
     def set_approved(self, pairs: Iterable[Sequence]) -> None:
         """People's pairs of a source and its translation, which steer every draft from now on. Never give it drafts.
@@ -131,7 +133,7 @@ class Translator:
     @property
     def has_estimate(self) -> bool:
         """Whether its results have a `quality`."""
-        return bool(self._judge and self._judge.estimate)
+        return bool(self._estimator and self._estimator.estimate)
 
     def translate(
         self,
@@ -178,7 +180,7 @@ class Translator:
 
     def _translate(self, texts: list[str], search: Search, markup: Markup | None) -> list[Translation]:
         traces = self._pipeline.trace(texts, search, markup)
-        return self._judge(traces) if self._judge else [translation for translation, _ in traces]
+        return self._estimator(traces) if self._estimator else [translation for translation, _ in traces]
 
 
 def checked_texts(texts: Iterable[str]) -> list[str]:

@@ -66,7 +66,7 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
 
     save_model(run.model, run.tokenizer, results)
     info.save(results)
-    run.aids.save(results)
+    run.sidecars.save(results)
     if info.background_job:
         save_background(run.data, results)
     with whole_file(results / VALID_FILE) as stream:
@@ -138,9 +138,9 @@ def _calibrate(
         return {"quality_auc": None}
     if is_fast:
         engine = open_engine(results, run.info, "auto", str(run.model.device), False, True)
-        fitted = calibrate(engine, run.aids, run.info, pairs, Search(), retrieving=retrieving)
+        fitted = calibrate(engine, run.sidecars, run.info, pairs, Search(), retrieving=retrieving)
     else:
-        fitted = calibrate(validator.engine, run.aids, run.info, pairs, validator.search, False, retrieving)
+        fitted = calibrate(validator.engine, run.sidecars, run.info, pairs, validator.search, False, retrieving)
     if not fitted:
         log.warning(
             f"too few validation pairs for a quality estimate, so drafts get none. `omgim calibrate --model "

@@ -29,7 +29,7 @@ def store_pairs(run: TrainingRun) -> StoredPairs | None:
 def fit_trust(run: TrainingRun, stored: StoredPairs, pairs: Sequence[TextPair]) -> Engine:
     """Saves the fit, and returns the engine that users will get."""
     choice = "auto", str(run.model.device), False, True
-    engine = open_retrieving(run.folder.results, run.info, choice, stored, run.aids.lexicon)
+    engine = open_retrieving(run.folder.results, run.info, choice, stored, run.sidecars.lexicon)
     if offsets := engine.trust.fit(list(engine.forced(sample(pairs, _MOST_FITTED_ON)))):
         engine.trust = engine.trust.with_offsets(offsets)
         replace(stored, offsets=offsets).save(run.folder.results)
@@ -39,7 +39,7 @@ def fit_trust(run: TrainingRun, stored: StoredPairs, pairs: Sequence[TextPair]) 
 def scores_with(engine: Engine, run: TrainingRun, pairs: Sequence[TextPair], seconds: float) -> RetrievalScores:
     info = run.info
     languages = info.source_lang, info.target_lang
-    pipeline = Pipeline(run.aids.around(engine), *languages, conventions=info.conventions, seen=run.aids.seen)
+    pipeline = Pipeline(run.sidecars.around(engine), *languages, conventions=info.conventions, seen=run.sidecars.seen)
     sources = [source for source, _ in pairs]
     results = sample_within(seconds, sources, lambda some: pipeline.translate(some, Search()), together=False)
     scores = score_pairs([result.translation for result in results], sample(pairs, len(results)), info.target_lang)

@@ -39,7 +39,7 @@ class Regression(BaseModel):
 
 
 class Fit(BaseModel):
-    """The regressions for one set of aids, and how they did in cross-validation."""
+    """The regressions for one set of sidecars, and how they did in cross-validation."""
 
     greedy: Regression
     beam: Regression | None = None  # None if it was fitted on greedy drafts
@@ -48,7 +48,7 @@ class Fit(BaseModel):
 
 
 class Estimate(Fit):
-    """The fit for all the aids that the model had, and `lesser` ones for where some are not at hand."""
+    """The fit for all the sidecars that the model had, and `lesser` ones for where some are not at hand."""
 
     languages: tuple[str, str]
     pairs: int  # that it was fitted on

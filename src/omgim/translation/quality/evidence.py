@@ -40,7 +40,7 @@ class Evidence:
         return replace(self.translation, quality=quality, flags=raised, missing_words=missing)
 
 
-class Examiner:
+class FeatureExtractor:
     """It finds what it can: some features need a lexicon, some the words seen, and some a beam."""
 
     def __init__(self, engine: Engine, lexicon: Lexicon | None, seen: SeenWords | None) -> None:
@@ -48,7 +48,7 @@ class Examiner:
         if lexicon:
             self._translatable = set(lexicon.sources[lexicon.probabilities >= _LEAST_FOR_TRANSLATED].tolist())
 
-    def examine(self, traces: Sequence[tuple[Translation, Chosen]]) -> list[Evidence]:
+    def extract(self, traces: Sequence[tuple[Translation, Chosen]]) -> list[Evidence]:
         words = [[words_of(_with_new_words(sentence)) for sentence, _ in chosen] for _, chosen in traces]
         pieces = self._pieces(set(chain.from_iterable(chain.from_iterable(words))))
         flat = [list(chain.from_iterable(own)) for own in words]
