@@ -5,12 +5,12 @@ import pytest
 
 from omgim import Translator
 from omgim.cli.main import main
-from omgim.storage.run_info import AID_FILES
+from omgim.storage.run_info import SIDECAR_FILES
 
 
 @pytest.fixture
 def bare(copy_run, tmp_path):
-    return shutil.copytree(copy_run("marian"), tmp_path / "run", ignore=shutil.ignore_patterns(*AID_FILES))
+    return shutil.copytree(copy_run("marian"), tmp_path / "run", ignore=shutil.ignore_patterns(*SIDECAR_FILES))
 
 
 def test_one_command_gives_a_model_an_estimate(bare, copy_corpus, tmp_path, capsys):

@@ -8,10 +8,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
+from omgim.cli.chat_flags import address_for
 from omgim.cli.push import print_uploaded
-from omgim.settings.config import SETTINGS
+from omgim.errors import InputError
+from omgim.settings.config import SETTINGS, TrainConfig
 from omgim.settings.recipes import KEYS, load_config
-from omgim.storage.run_info import Scores
+from omgim.storage.run_info import ControlScores, Scores
 from omgim.units.store import PROJECT_FILE
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 # The first setting of each group in --help.
 _GROUPS = {
     "train": "data",
+    "source_text": "text in one language",
     "output_dir": "output and length",
     "architecture": "a new model (unset sizes follow from the corpus and the time)",
     "model_name_or_path": "adapting a model",
@@ -63,7 +66,7 @@ def _flag_form(annotation: Any) -> dict[str, Any]:
 def run(arguments: argparse.Namespace) -> None:
     flags = dict(vars(arguments))
     unknown = dict.fromkeys(flag.removeprefix("--") for flag in flags.pop("unknown_flags"))
-    config = load_config(flags.pop("config"), _project_settings, **flags, **unknown)
+    config = _with_teacher_address(load_config(flags.pop("config"), _project_settings, **flags, **unknown))
 
     from omgim.training.deadline import refuse_before_starting
     from omgim.training.process import command_start_time, tune_process
@@ -96,7 +99,18 @@ def run(arguments: argparse.Namespace) -> None:
 def _project_settings(given: dict[str, Any]) -> dict[str, Any]:
     from omgim.project.learning import project_settings
 
-    return project_settings(given)
+    settings = project_settings(given)
+    if settings and given.get("teacher") and not given.get("target_text"):
+        settings["source_text"] = settings["train"]  # the strings that have no translation yet
+    return settings
+
+
+def _with_teacher_address(config: TrainConfig) -> TrainConfig:
+    given = config.teacher_base_url
+    address = address_for(argparse.Namespace(base_url=given), config.teacher)
+    if given is not None and address is None:
+        raise InputError("--teacher_base_url needs the name of a model on that server, and no local one, as --teacher.")
+    return config.model_copy(update={"teacher_base_url": address}) if address else config
 
 
 def print_outcome(outcome: "Outcome") -> None:
@@ -113,7 +127,8 @@ def print_outcome(outcome: "Outcome") -> None:
         f"{'the average of steps' if len(training['kept_steps']) > 1 else 'step'} {steps}."
     )
     for name, result in scores.items():
-        print(f"{_CORPUS_LABELS[name]}: {describe(result)}")
+        against = " against the teacher, not against people" if "teacher" in outcome.info.data[name] else ""
+        print(f"{_CORPUS_LABELS[name]}{against}: {describe(result)}")
         if "base" in result:
             print(f"  before adapting: BLEU {result['base']['bleu']:.1f}, chrF {result['base']['chrf']:.1f}")
         if found := result.get("with_retrieval"):
@@ -122,10 +137,24 @@ def print_outcome(outcome: "Outcome") -> None:
     for name, result in scores.items():
         if "verdict" in result and not (name == "valid" and "test" in scores):  # which also chose the weights
             print(_verdict(name, result))
+    if control := scores["valid"].get("control"):
+        print(_verdict_on_extra_text(control, outcome.folder))
     if outcome.info.settings["causal_mask"]:
         warn_if_useless(scores["valid"])
     print(f"Saved in {outcome.folder}, with its learning curve in curve.png.")
     print(f"To translate: omgim translate --model {shlex.quote(str(outcome.folder))} TEXT")
+
+
+def _verdict_on_extra_text(control: ControlScores, folder: Path) -> str:
+    from omgim.evaluation.significance import describe_gain
+
+    effect = {"better": "helped", "no better": "did not help", "worse": "did harm"}[control["verdict"]]
+    evidence = describe_gain(control["chrf_gain"])
+    advice = "" if control["verdict"] == "better" else " Training without it leaves all the time to people's pairs."
+    return (
+        f"Verdict on the validation set: the extra text {effect}. This model is {control['verdict']} than "
+        f"{folder / 'control'}, which learned from people's pairs alone ({evidence}).{advice}"
+    )
 
 
 def _verdict(name: str, result: Scores) -> str:

@@ -33,7 +33,7 @@ def filter_pairs(
     pairs: Iterable[Pair], options: ReadOptions, report: Report, listing: IO[bytes] | None, adapting: bool = False
 ) -> Iterator[Pair]:
     """The pairs worth training on. The others are counted in `report` and written to `listing`."""
-    filters = _Filters(options)
+    filters = PairFilter(options)
     kept = 0
     for paragraph in pairs:
         sentences = _split(paragraph)
@@ -65,7 +65,7 @@ def _on_one_line(text: str) -> str:
     return " ".join(text.split()) if "\n" in text or "\r" in text else text
 
 
-class _Filters:
+class PairFilter:
     def __init__(self, options: ReadOptions) -> None:
         languages = options.languages
         self.copies_are_wrong = primary_language(languages[0]) != primary_language(languages[1])

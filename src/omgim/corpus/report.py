@@ -35,13 +35,13 @@ class Report:
             names = list(self.skipped_files)
             lines.append(f"Passed over {counted(len(names), 'file')} without pairs: {some_of(names)}")
         if self.skipped:
-            lines.append(f"Skipped {counted(self.skipped.total(), 'entry', 'entries')}: {_by_reason(self.skipped)}")
+            lines.append(f"Skipped {counted(self.skipped.total(), 'entry', 'entries')}: {by_reason(self.skipped)}")
         if self.paragraphs_split:
             sentences = counted(self.sentences_from_paragraphs, "sentence pair")
             lines.append(f"Split {counted(self.paragraphs_split, 'paragraph')} into {sentences}")
         if self.dropped:
             where = f" (listed in {self.dropped_file})" if self.dropped_file else ""
-            lines.append(f"Dropped {counted(self.dropped.total(), 'pair')}: {_by_reason(self.dropped)}{where}")
+            lines.append(f"Dropped {counted(self.dropped.total(), 'pair')}: {by_reason(self.dropped)}{where}")
         if self.kept is not None:
             lines.append(f"Kept {counted(self.kept, 'pair')}")
         return lines
@@ -71,5 +71,5 @@ def some_of(names: list[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def _by_reason(counts: Counter[str]) -> str:
+def by_reason(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())

@@ -30,14 +30,15 @@ def hold_out(pairs: Dataset, size: int) -> tuple[Dataset, Dataset]:
 
 def count_overlap(train: Dataset, sources: Sequence[str]) -> int:
     """How many of `sources` are among the training sources, even in another case or spacing."""
-    keys = [_key(normalize(source)) for source in sources]
-    seen = set(filter(None, keys)).intersection(_key(source) for (source,) in iter_rows(train, "source"))
+    keys = [text_key(normalize(source)) for source in sources]
+    seen = set(filter(None, keys)).intersection(text_key(source) for (source,) in iter_rows(train, "source"))
     return sum(key in seen for key in keys)
 
 
-def _key(source: str) -> str:
+def text_key(source: str) -> str:
+    """The same for texts that differ only in case or spacing."""
     return "".join(source.casefold().split())
 
 
 def _hash(source: str) -> int:
-    return int.from_bytes(blake2b(_key(source).encode(), digest_size=8).digest())
+    return int.from_bytes(blake2b(text_key(source).encode(), digest_size=8).digest())

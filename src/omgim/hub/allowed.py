@@ -54,7 +54,7 @@ SETTINGS = {
         "lora_alpha lora_dropout batch_tokens per_device_train_batch_size gradient_accumulation_steps learning_rate "
         "warmup_steps weight_decay adam_beta1 adam_beta2 adam_epsilon max_grad_norm label_smoothing_factor "
         "scheduled_sampling sampled_softmax seed data_seed bf16 use_cpu eval_steps eval_on_start generation_num_beams "
-        "generation_max_length per_device_eval_batch_size export"
+        "generation_max_length per_device_eval_batch_size export teacher_num_beams control"
     ),
     **_names(
         "source_lang target_lang encoding quoting header architecture model_revision forced_bos_token source_prefix "
@@ -66,18 +66,21 @@ SETTINGS = {
 _BASE = _names("name fingerprint revision") | _numbers("on_hub")
 _CORPUS = {
     "names": [str],
+    "teacher": str,  # a Hub id or a bare name
     "fingerprint": str,  # one digest of the whole corpus, which only someone who has all of it can match
     **_numbers("pairs also_in_training"),
     "sources": [_names("name version licence") | _numbers("pairs")],
 }
+_GAIN = _numbers("points low high p_value")
 # Not those of the run's quality estimate, since the uploaded one is another.
 _SCORES = {
     **_numbers("bleu chrf sentences num_beams sentences_per_second"),
     **dict.fromkeys(("copy_source", "base"), _numbers("bleu chrf")),
     "signatures": _names("bleu chrf"),
-    "chrf_gain": _numbers("points low high p_value"),
+    "chrf_gain": _GAIN,
+    "control": _numbers("chrf sentences") | {"chrf_gain": _GAIN},
 }
-_ROLES = ("train", "background", "valid", "test", "general_test")
+_ROLES = ("train", "distilled", "back_translated", "background", "valid", "test", "general_test")
 RUN = {
     **_names("source_lang target_lang source_prefix"),
     **_numbers("knows_masks confident_score format_version"),
@@ -86,7 +89,7 @@ RUN = {
     "settings": SETTINGS,
     "training": {
         **_numbers("steps epochs seconds target_tokens_per_second parameters trained_parameters"),
-        **_numbers("training_loss validation_loss"),
+        **_numbers("training_loss validation_loss synthetic_share"),
         "kept_steps": [int],
         "validations": [_numbers("step loss chrf")],
     },

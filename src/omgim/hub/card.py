@@ -28,6 +28,8 @@ from omgim.text.languages import english_name, language_names, primary_language
 
 _CORPORA = {
     "train": "Training",
+    "distilled": "Distilled",
+    "back_translated": "Back-translated",
     "background": "Background",
     "valid": "Validation",
     "test": "Test",

@@ -7,7 +7,7 @@ from omgim.errors import InputError
 from omgim.models.locating import is_adapter, locate
 from omgim.storage.files import whole_folder
 from omgim.storage.ownership import Permit
-from omgim.storage.run_info import AID_FILES, RUN_FILE, VALID_FILE
+from omgim.storage.run_info import RUN_FILE, SIDECAR_FILES, VALID_FILE
 
 
 def merge(adapter: str, output_dir: Path, revision: str | None = None, trust_remote_code: bool = False) -> None:
@@ -21,6 +21,6 @@ def merge(adapter: str, output_dir: Path, revision: str | None = None, trust_rem
 
     with whole_folder(output_dir.resolve(), Permit("Use another --output_dir.")) as merged:
         save_model(load_model(folder, trust_remote_code), load_tokenizer(folder), merged)
-        for name in (RUN_FILE, VALID_FILE, *AID_FILES):
+        for name in (RUN_FILE, VALID_FILE, *SIDECAR_FILES):
             if (folder / name).is_file():
                 shutil.copyfile(folder / name, merged / name)

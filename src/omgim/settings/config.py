@@ -13,10 +13,12 @@ SHAPE_KEYS = ("d_model", "encoder_layers", "decoder_layers", "ffn_dim", "num_hea
 LONGEST_SIDE = 256  # tokens
 _SCRATCH_KEYS = ("modeling_file", "config_overrides", "rope_base", "max_position_embeddings")
 LENGTH_KEYS = {"max_minutes", "max_steps", "num_train_epochs"}
+TEACHING_KEYS = ("source_text", "target_text", "teacher", "teacher_base_url", "teacher_num_beams", "control")
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Patterns = Annotated[Names, AfterValidator(lambda patterns: list(map(checked, patterns)))]
 Language = Annotated[str, AfterValidator(one_language)]
 Architecture = Literal[ARCHITECTURES]  # type: ignore[valid-type]
+Role = Literal["distilled", "back_translated"]  # of synthetic pairs
 HubStrategy = Literal["end", "every_save", "checkpoint"]
 Schedule = Literal["warmup_stable_decay", "linear", "cosine", "constant", "constant_with_warmup"]
 
@@ -63,6 +65,13 @@ class TrainConfig(BaseModel):
     max_predict_samples: int | None = _setting(None, "read only the first so many test pairs", gt=0)
     do_predict: bool = _setting(False, "write the test set's translations to generated_predictions.txt")
     max_eval_samples: int | None = _setting(None, "most validation pairs to translate", gt=0)
+
+    source_text: Names = _setting([], "text in the source language, for the teacher to translate")
+    target_text: Names = _setting([], "text in the target language, to back-translate")
+    teacher: str | None = _setting(None, "translates --source_text or, without that, --target_text", min_length=1)
+    teacher_base_url: str | None = _setting(None, "the API at which a chat teacher is asked", exclude=True, repr=False)
+    teacher_num_beams: int | None = _setting(None, "its beam size (default: 1, and 4 for a reverse model)", gt=0)
+    control: bool = _setting(True, "also train without the extra text, to tell whether it helped")
 
     output_dir: str | None = _setting(None, "where the run goes (default: runs/SOURCE-TARGET)", min_length=1)
     overwrite_output_dir: bool = _setting(False, "replace the run in the output folder")
@@ -148,6 +157,15 @@ class TrainConfig(BaseModel):
         return ReadOptions(self.source_lang or "en", self.target_lang or "ko", *table)
 
     @property
+    def texts(self) -> dict[Role, list[str]]:
+        """The text in one language, by the kind of synthetic pairs that is made of it."""
+        return {"distilled": self.source_text, "back_translated": self.target_text}
+
+    @property
+    def trains_reverse_model(self) -> bool:
+        return bool(self.target_text and (self.source_text or not self.teacher))
+
+    @property
     def scratch_fields(self) -> dict[str, object]:
         named = {"rope_base": self.rope_base, "max_position_embeddings": self.max_position_embeddings}
         fields: dict[str, object] = {name: value for name, value in named.items() if value is not None}
@@ -162,6 +180,7 @@ class TrainConfig(BaseModel):
         scratch = [key for key in _SCRATCH_KEYS if getattr(self, key)]
         unused = [key for key in adapting_keys if getattr(self, key)]
         lora = sorted(key for key in self.model_fields_set if key.startswith("lora_"))
+        has_text = self.source_text or self.target_text
         problems = {
             f"{', '.join(fixed)} cannot be set with model_name_or_path, whose model decides. Remove one.": (
                 adapting and fixed
@@ -187,7 +206,20 @@ class TrainConfig(BaseModel):
             "hub_strategy has no effect without uploading. Add --push_to_hub.": (
                 self.hub_strategy != "end" and not self.push_to_hub
             ),
-            "a background is learned before your own text. Add that with --train.": self.background and not self.train,
+            "a background is learned before your own text. Add that with --train.": (
+                self.background and not (self.train or has_text)
+            ),
+            "source_text needs a model to translate it. Add --teacher.": self.source_text and not self.teacher,
+            "the teacher has nothing to translate. Add --source_text or --target_text.": self.teacher and not has_text,
+            "teacher_base_url needs the name of a model on that server. Add --teacher.": (
+                self.teacher_base_url is not None and not self.teacher
+            ),
+            "teacher_num_beams has no effect without text to translate. Add --source_text or --target_text.": (
+                self.teacher_num_beams and not has_text
+            ),
+            "a model to back-translate target_text needs pairs to learn from. Add --train, or name one as --teacher.": (
+                self.trains_reverse_model and not self.train
+            ),
             "push_to_hub needs a repository. Add --hub_model_id user/name.": self.push_to_hub and not self.hub_model_id,
         }
         if found := [message for message, applies in problems.items() if applies]:
@@ -199,5 +231,5 @@ SETTINGS = {name: field for name, field in TrainConfig.model_fields.items() if n
 # These may hold local paths or secrets, so they are neither stored with a run nor taken from another machine.
 LOCAL_KEYS = (
     *("train", "background", "valid", "test", "general_test", "output_dir", "model_name_or_path", "modeling_file"),
-    *("resume_from_checkpoint", "hub_token"),
+    *("resume_from_checkpoint", "hub_token", "source_text", "target_text", "teacher", "teacher_base_url"),
 )

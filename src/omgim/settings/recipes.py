@@ -21,6 +21,8 @@ def load_config(
 ) -> TrainConfig:
     """The defaults, overridden by the recipe, overridden by the flags. `fill` may supply what those leave open."""
     from_file = _read_recipe(recipe) if recipe else {}
+    if "teacher_base_url" in from_file:  # a recipe may come with a cloned repository
+        raise InputError(f"{recipe}: a file may not say where your text is sent. Give --teacher_base_url as a flag.")
     if flags.keys() & LENGTH_KEYS:  # a flag replaces the recipe's length
         from_file = {key: value for key, value in from_file.items() if key not in LENGTH_KEYS}
 

@@ -19,8 +19,9 @@ LEXICON_FILE = "lexicon.safetensors"
 WORDS_FILE = "words.safetensors"
 QUALITY_FILE = "quality.json"
 RETRIEVAL_FILE = "retrieval.parquet"  # the pairs that a run looks things up in
-AID_FILES = (LEXICON_FILE, WORDS_FILE, QUALITY_FILE, RETRIEVAL_FILE)  # a model translates without them
+SIDECAR_FILES = (LEXICON_FILE, WORDS_FILE, QUALITY_FILE, RETRIEVAL_FILE)  # a model translates without them
 BASE_RUN_FOLDER = "base"  # the general model of a run with a background
+SYNTHETIC_FOLDER = "synthetic"  # what teachers have translated; never uploaded
 BACKGROUND_FILE = "background.parquet"  # the pairs that a general model was trained on; never uploaded
 PREDICTIONS_FILE = "generated_predictions.txt"
 VALID_FILE = "valid.jsonl"  # the pairs that the run was validated on; never uploaded
@@ -31,7 +32,7 @@ TOKENIZER_FILES = (
 # What a model is made of, as opposed to checkpoints, logs and reports.
 MODEL_FILES = (
     RUN_FILE,
-    *AID_FILES,
+    *SIDECAR_FILES,
     ADAPTER_FILE,
     "adapter_model.safetensors",
     "config.json",
@@ -63,6 +64,7 @@ class CorpusSummary(TypedDict):
     dropped: NotRequired[dict[str, int]]  # by reason
     also_in_training: NotRequired[int]
     sources: NotRequired[list[CorpusSource]]
+    teacher: NotRequired[str]  # the model that made one side of synthetic pairs
 
 
 class TrainingSummary(TypedDict, total=False):
@@ -72,6 +74,7 @@ class TrainingSummary(TypedDict, total=False):
     target_tokens_per_second: int
     parameters: int
     trained_parameters: int
+    synthetic_share: float  # of the text in a pass
     kept_steps: list[int]
     training_loss: float
     validation_loss: float
@@ -94,6 +97,15 @@ class RetrievalScores(TypedDict):
     sentences: int
 
 
+class ControlScores(TypedDict):
+    """Of the run without the synthetic pairs. Both runs translate the same sentences, as in a validation."""
+
+    chrf: float
+    sentences: int
+    chrf_gain: dict[str, float]  # of the final model over the control
+    verdict: str
+
+
 class Scores(TypedDict, total=False):
     bleu: float
     chrf: float
@@ -101,6 +113,7 @@ class Scores(TypedDict, total=False):
     copy_source: dict[str, float]
     base: dict[str, float]  # of the model that was adapted
     with_retrieval: RetrievalScores  # of a run, whose other scores are of its model alone
+    control: ControlScores
     sentences: int
     num_beams: int
     sentences_per_second: float
@@ -148,14 +161,15 @@ class RunInfo:
     knows_masks: bool = False
     confident_score: float | None = None  # a line that scores lower is flagged
     base: BaseReference | None = None
-    data: dict[str, CorpusSummary] = field(
-        default_factory=dict
-    )  # by role: train, background, valid, test, general_test
+    # By role: train, distilled, back_translated, background, valid, test, general_test.
+    data: dict[str, CorpusSummary] = field(default_factory=dict)
     settings: dict[str, object] = field(default_factory=dict)  # the plan, in the keys of the release that made it
     training: TrainingSummary = field(default_factory=lambda: TrainingSummary())
     scores: dict[str, Scores] = field(default_factory=dict)  # by role
     trimmed_from: BaseReference | None = None  # the model whose vocabulary was cut down to make the base
     background_job: str | None = None  # of a general model: a fingerprint of the command and data that made it
+    phase: str | None = None  # "reverse" or "control", for a run that only serves another
+    phase_job: str | None = None  # of such a run: a fingerprint like `background_job`
     conventions: StoredConventions | None = None
     format_version: int = FORMAT_VERSION
 

@@ -17,7 +17,7 @@ from omgim.storage.files import json_line
 from omgim.storage.run_info import Scores
 from omgim.training.bars import no_library_bars
 
-_CORPORA = ("train", "background", "valid", "test", "general_test")
+_CORPORA = ("train", "background", "valid", "test", "general_test", "source_text", "target_text")
 
 
 @dataclass(frozen=True)

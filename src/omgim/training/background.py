@@ -48,7 +48,7 @@ def split_background(corpus: Corpus, config: TrainConfig, folder: RunFolder) -> 
         "train": summary_of(config.train, replace(corpus, pairs=train)),
         "valid": {"names": [_HELD_OUT], "pairs": len(valid), "fingerprint": fingerprint(held), "also_in_training": 0},
     }
-    return TrainingData(train, {"valid": valid}, summary, folder.dropped_path, is_background=True)
+    return TrainingData(train, {"valid": valid}, summary, folder.dropped_path)
 
 
 def warn_if_flattering(background: Corpus, project: TrainingData) -> None:
@@ -71,4 +71,4 @@ def as_first_begun(corpus: Corpus, config: TrainConfig, folder: RunFolder, proje
     """The data with which the first release began a general model, so that its job can be finished."""
     summary = {"train": summary_of(config.train, corpus), "valid": project.summary["valid"]}
     held_out, alike = {"valid": project.held_out["valid"]}, project.sample(10_000)
-    return TrainingData(corpus.pairs, held_out, summary, folder.dropped_path, is_background=True, begun_for=alike)
+    return TrainingData(corpus.pairs, held_out, summary, folder.dropped_path, begun_for=alike)

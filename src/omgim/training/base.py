@@ -57,6 +57,13 @@ def open_base(config: TrainConfig) -> Base | None:
     return Base(folder, model, tokenizer, info, reference, frozen, info.trimmed_from if info else None)
 
 
+def reopen_base(config: TrainConfig) -> Base | None:
+    """For a config whose languages are settled."""
+    if base := open_base(config):
+        set_languages(base.model, base.tokenizer, *config.read_options.languages)
+    return base
+
+
 def _reference(name: str, folder: Path) -> BaseReference:
     if Path(name).expanduser().exists():
         return BaseReference(folder.resolve().name, weights_fingerprint(folder), on_hub=False)
@@ -97,8 +104,15 @@ def _save_trimmed(model: Any, tokenizer: Any, info: RunInfo, folder: Path) -> No
 def inputs_of(config: TrainConfig, base: Base | None) -> list[str | Path | None]:
     """All that a job reads, none of which it may replace."""
     corpora = [*config.train, *config.background, config.valid, config.test, config.general_test]
+    corpora += [text for text in (*config.source_text, *config.target_text) if not Path(text).is_dir()]
     folders = [base.folder, find_base(base.folder) if is_adapter(base.folder) else None] if base else []
+    folders.append(_local_teacher(config))
     return [*corpora, config.modeling_file, *(path for folder in folders if folder for path in weight_files(folder))]
+
+
+def _local_teacher(config: TrainConfig) -> Path | None:
+    folder = Path(config.teacher or "").expanduser()
+    return folder if config.teacher and config.teacher_base_url is None and folder.is_dir() else None
 
 
 def base_reference(base: Base, output_dir: Path) -> BaseReference:
@@ -115,8 +129,12 @@ def base_reference(base: Base, output_dir: Path) -> BaseReference:
 def with_languages(config: TrainConfig, base: Base | None) -> TrainConfig:
     """The config with its languages, prefix and output folder settled."""
     stated = stated_languages(base.folder) if base else (None, None)
+    if not any((*stated, config.source_lang, config.target_lang)) and (teacher := _local_teacher(config)):
+        first, second = stated_languages(teacher)
+        stated = (first, second) if config.source_text else (second, first)
     source, target = config.source_lang or stated[0] or "en", config.target_lang or stated[1] or "ko"
-    if not config.train and (source[:2].lower(), target[:2].lower()) not in (("en", "ko"), ("ko", "en")):
+    is_starter = not (config.train or config.source_text or config.target_text)
+    if is_starter and (source[:2].lower(), target[:2].lower()) not in (("en", "ko"), ("ko", "en")):
         raise InputError(
             f"the starter corpus is English and Korean. For {source} to {target}, give a corpus with --train."
         )

@@ -2,14 +2,15 @@
 
 import logging
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-from datasets import Dataset
+from datasets import Dataset, concatenate_datasets
 
+from omgim.corpus.columns import NoPairsError
 from omgim.corpus.filters import filter_pairs
 from omgim.corpus.provenance import read_sources
 from omgim.corpus.reading import Pair, TextPair, iter_all_pairs
@@ -19,46 +20,95 @@ from omgim.corpus.store import Corpus, fingerprint, iter_rows, read_corpus, stor
 from omgim.errors import InputError
 from omgim.evaluation.scoring import scorable
 from omgim.memory.stored import StoredPairs
-from omgim.settings.config import TrainConfig
+from omgim.settings.config import Role, TrainConfig
 from omgim.storage.files import json_line, shipped, whole_file
 from omgim.storage.run_info import CorpusSummary
 from omgim.training.deadline import Deadline
 from omgim.training.folder.own_files import DROPPED_FILE
 from omgim.training.folder.run_folder import RunFolder
+from omgim.units.store import PROJECT_FILE
 
 log = logging.getLogger(__name__)
 
+_HELD_OUT = "held out from training"
 STARTER_NAME = "omgim starter corpus (model-written)"
+# Put before a back-translated source, so that the model does not expect its style of people (Caswell et al., 2019).
+SYNTHETIC_TAG = "¶ "
 _FEWEST_WITHOUT_BACKGROUND = 20_000  # pairs
 
 
 @dataclass(frozen=True)
 class TrainingData:
-    train: Dataset
+    train: Dataset  # people's pairs
     held_out: dict[str, list[TextPair]]  # valid, and test and general_test if given
     summary: dict[str, CorpusSummary]  # what the run stores: names, sizes and fingerprints
     dropped_path: Path
     replay: Sequence[TextPair] = ()  # of the base's background, learned beside `train`
     known: Sequence[TextPair] = ()  # all of that background, where it was given beside the base
     stored: StoredPairs | None = None  # what the base has to look things up in, where it has a background
-    is_background: bool = False
     begun_for: Sequence[TextPair] = ()  # of a general model that the first release began: its project's pairs
+    synthetic: Mapping[Role, Dataset] = field(default_factory=dict)
+    control: Mapping[str, str] = field(default_factory=dict)  # the control's translations of validation sentences
+
+    @property
+    def is_validated_by_people(self) -> bool:
+        return "teacher" not in self.summary["valid"]
+
+    @property
+    def parts(self) -> dict[str, int]:
+        """How many of `pairs` are of each role, in their order."""
+        synthetic = {str(role): len(pairs) for role, pairs in self.synthetic.items()}
+        return {"train": len(self.train), **synthetic, "background": len(self.replay)}
 
     def pairs(self) -> Iterator[TextPair]:
-        return chain(iter_rows(self.train, "source", "target"), self.replay)
+        return chain(iter_rows(self.train, "source", "target"), self.synthetic_pairs(), self.replay)
 
-    def sample(self, most: int) -> list[TextPair]:
+    def synthetic_pairs(self) -> Iterator[TextPair]:
+        for role, pairs in self.synthetic.items():
+            tag = SYNTHETIC_TAG if role == "back_translated" else ""
+            yield from ((tag + source, target) for source, target in iter_rows(pairs, "source", "target"))
+
+    def with_synthetic(self, role: Role, pairs: Dataset, summary: CorpusSummary) -> "TrainingData":
+        """Where there is not one pair of people's to validate on, some of these have to do."""
+        data = replace(self, synthetic={**self.synthetic, role: pairs}, summary=self.summary | {role: summary})
+        if "valid" in self.held_out:
+            return data
+        pairs, held = held_out_of(pairs)
+        if not len(held):
+            raise too_few_pairs(summary["names"])
+        log.warning(
+            f"with no pairs of people's to validate on, {len(held):,} of the teacher's are held out. Scores then show "
+            "agreement with the teacher and not quality, and drafts get no quality estimate. Give some as --valid."
+        )
+        valid: CorpusSummary = {"names": [_HELD_OUT], "pairs": len(held), "fingerprint": fingerprint(held)}
+        return replace(
+            data,
+            synthetic={role: pairs},
+            held_out={"valid": list(iter_rows(held, "source", "target")), **self.held_out},
+            summary=data.summary
+            | {role: summary | {"pairs": len(pairs)}, "valid": valid | {"teacher": summary["teacher"]}},
+        )
+
+    def sample(self, most: int, people_only: bool = False) -> list[TextPair]:
         """Training pairs from all over the corpus, the same ones every time."""
-        rows = np.sort(np.random.default_rng(0).permutation(len(self.train))[:most])
-        chosen = self.train if most >= len(self.train) else self.train.select(rows, keep_in_memory=True)
+        is_mixed = self.synthetic and not people_only
+        pairs = concatenate_datasets([self.train, *self.synthetic.values()]) if is_mixed else self.train
+        rows = np.sort(np.random.default_rng(0).permutation(len(pairs))[:most])
+        chosen = pairs if most >= len(pairs) else pairs.select(rows, keep_in_memory=True)
         return list(iter_rows(chosen, "source", "target"))
 
     def note_dropped(self, rows: list[int], reason: str) -> None:
-        self.summary["train"]["dropped"][reason] = len(rows)
-        log.info(f"Dropped {len(rows):,} more: {reason} (listed in {DROPPED_FILE})")
-        with self.dropped_path.open("a", encoding="utf-8") as stream:
-            for row in rows:
-                stream.write(json_line({"reason": reason, **self.train[row]}))
+        """`rows` count through `pairs`. People's pairs are also listed."""
+        start = 0
+        for role, size in self.parts.items():
+            count, start = sum(start <= row < start + size for row in rows), start + size
+            if count and role != "background":
+                self.summary[role]["dropped"][reason] = count
+                listed = f"listed in {DROPPED_FILE}" if role == "train" else role.replace("_", "-")
+                log.info(f"Dropped {count:,} more: {reason} ({listed})")
+        if own := [row for row in rows if row < len(self.train)]:
+            with self.dropped_path.open("a", encoding="utf-8") as stream:
+                stream.writelines(json_line({"reason": reason, **self.train[row]}) for row in own)
 
 
 def prepare_data(config: TrainConfig, folder: RunFolder, deadline: Deadline, has_background: bool) -> TrainingData:
@@ -72,22 +122,24 @@ def prepare_data(config: TrainConfig, folder: RunFolder, deadline: Deadline, has
         for name, (split, most) in splits.items()
         if (spec := getattr(config, name))
     }
-    specs = config.train or [str(shipped("data/starter.tsv"))]
-    report, adapting = Report(), has_background or config.model_name_or_path is not None
-    read = islice(iter_all_pairs(specs, config.read_options, report), config.max_train_samples)
-    corpus = cleaned(read, report, config, folder, deadline, adapting)
+    has_text = bool(config.source_text or config.target_text)
+    specs = config.train if has_text else config.train or [str(shipped("data/starter.tsv"))]
+    corpus = _read_train(specs, config, folder, deadline, has_background or has_text)
     train = corpus.pairs
     if "valid" not in given and len(train):
         train, given["valid"] = held_out_of(train)
         log.info(f"Held out {len(given['valid']):,} of them for validation")
-    if not len(train) or not len(given["valid"]):
-        raise too_few_pairs(specs)
+    is_teacher_alone = config.teacher and not config.trains_reverse_model and not len(corpus.pairs)
+    if not (len(train) or is_teacher_alone) or ("valid" in given and not len(given["valid"])):
+        raise too_few_pairs(specs or [config.valid or ""])
 
     held_out = {
         name: scorable(list(iter_rows(pairs, "source", "target")), getattr(config, name) or specs[0])
         for name, pairs in given.items()
     }
     summary = {"train": summary_of(config.train, replace(corpus, pairs=train))}
+    if not specs:
+        summary["train"]["names"] = []
     for name, pairs in held_out.items():
         spec = getattr(config, name)
         seen = count_overlap(train, [source for source, _ in pairs]) if spec else 0
@@ -97,12 +149,27 @@ def prepare_data(config: TrainConfig, folder: RunFolder, deadline: Deadline, has
                 "which flatters their scores."
             )
         summary[name] = {
-            "names": [Path(spec).name if spec else "held out from training"],
+            "names": [Path(spec).name if spec else _HELD_OUT],
             "pairs": len(pairs),
             "fingerprint": fingerprint(given[name]),
             "also_in_training": seen,
         }
     return TrainingData(train, held_out, summary, folder.dropped_path)
+
+
+def _read_train(
+    specs: Sequence[str], config: TrainConfig, folder: RunFolder, deadline: Deadline, has_more: bool
+) -> Corpus:
+    report, nothing = Report(), Corpus(store((), folder.own_work), Report())
+    if not specs:
+        return nothing
+    read = islice(iter_all_pairs(specs, config.read_options, report), config.max_train_samples)
+    try:
+        return cleaned(read, report, config, folder, deadline, has_more or config.model_name_or_path is not None)
+    except NoPairsError:
+        if config.source_text and [Path(spec).name for spec in specs] == [PROJECT_FILE]:
+            return nothing  # a language that the project has yet to begin
+        raise
 
 
 def held_out_of(pairs: Dataset) -> tuple[Dataset, Dataset]:
@@ -118,7 +185,8 @@ def too_few_pairs(specs: Sequence[str]) -> InputError:
 
 def missing_background(config: TrainConfig, pairs: int) -> str | None:
     """What to tell a user who trains a new model on a small corpus of their own."""
-    if not config.train or config.model_name_or_path or pairs >= _FEWEST_WITHOUT_BACKGROUND:
+    has_more = config.model_name_or_path or config.source_text or config.target_text
+    if not config.train or has_more or pairs >= _FEWEST_WITHOUT_BACKGROUND:
         return None
     languages = ["--source_lang", config.read_options.source_lang, "--target_lang", config.read_options.target_lang]
     gather = ["omgim", "gather", *languages[2:], "--output", "software.jsonl"]

@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from accelerate import PartialState
 from transformers import TrainerCallback
 
 from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
 from omgim.settings.config import LENGTH_KEYS, TrainConfig
 from omgim.storage.run_info import RunInfo, whole_checkpoints
-from omgim.training.arguments import trainer_arguments
 from omgim.training.background import (
     as_first_begun,
     holds_a_project,
@@ -25,9 +25,9 @@ from omgim.training.data import TrainingData
 from omgim.training.deadline import Deadline
 from omgim.training.distributed import on_main_process
 from omgim.training.folder.run_folder import RunFolder
-from omgim.training.phases import going_on_from, is_stopped, job_fingerprint, split_job
+from omgim.training.phases import Phase, going_on_from, is_stopped, job_fingerprint, split_job
 from omgim.training.process import release_freed_memory
-from omgim.training.run import prepare_run
+from omgim.training.run import RunSetup, prepare_run
 from omgim.training.running import run_to_end
 
 log = logging.getLogger(__name__)
@@ -50,15 +50,15 @@ def train_general(
     callbacks: Sequence[TrainerCallback],
 ) -> General:
     config, project_config = split_job(job)
-    arguments = trainer_arguments(config)
-    folder = RunFolder(config, arguments.process_index, inputs)
+    process = PartialState().process_index
+    folder = RunFolder(config, process, inputs)
     made = RunInfo.load(folder.path) if (folder.path / "config.json").is_file() else None
     with ExitStack() as stack:
         # Whether a general model may be replaced is settled below, once its background has been read.
         on_main_process(lambda: stack.enter_context(folder.claimed(check=not (made and made.background_job))))
         corpus = read_background(config, folder, deadline)
         warn_if_flattering(corpus, project)
-        earlier = RunFolder(config.model_copy(update={"protect": job.protect}), arguments.process_index, inputs)
+        earlier = RunFolder(config.model_copy(update={"protect": job.protect}), process, inputs)
         as_begun = as_first_begun(corpus, config, folder, project)
         begun_as = _fingerprint(earlier, as_begun, base, project.summary["train"]["fingerprint"])
         may_replace = job.overwrite_output_dir and not is_stopped(folder.path.parent)
@@ -89,16 +89,16 @@ def train_general(
         if alike:
             log.info(f"Going on from the general model in {folder.path}, which keeps its size")
             config = going_on_from(config, alike)
-            folder, base = RunFolder(config, arguments.process_index, inputs), open_base(config)
+            folder, base = RunFolder(config, process, inputs), open_base(config)
         elif base and config.trim_vocabulary:
             base = trimmed(base, config, data, folder.own_work)
-        run = prepare_run(config, base, data, folder, deadline)
+        run = prepare_run(RunSetup(Phase.GENERAL, config, base, data, folder, deadline))
         info = (
             replace(alike, settings=alike.settings | {"max_minutes": config.max_minutes}, scores={})
             if alike
             else run.info
         )
-        _, left = run_to_end(replace(run, info=replace(info, background_job=fingerprint)), arguments, callbacks)
+        _, left = run_to_end(replace(run, info=replace(info, background_job=fingerprint)), callbacks)
     log.info(f"Saved the general model in {folder.path}; going on with the project's text")
     release_freed_memory()
     return General(left)

@@ -9,6 +9,7 @@ from typing import Any
 
 from omgim.alignment.lexicon import Lexicon
 from omgim.alignment.terms import learn_terms
+from omgim.corpus.reading import TextPair
 from omgim.models.adapting import add_embedding_rows, add_lora, set_dropout
 from omgim.models.building import Shape, build_model
 from omgim.models.loading import load_tokenizer
@@ -22,8 +23,9 @@ from omgim.tokenization.extending import MOST_UNWRITABLE, extend_tokenizer, unwr
 from omgim.tokenization.learning import is_learned, learn_tokenizer, with_characters
 from omgim.tokenization.morphemes import with_nouns_apart
 from omgim.training.base import Base
-from omgim.training.data import TrainingData
+from omgim.training.data import SYNTHETIC_TAG, TrainingData
 from omgim.training.examples import Examples, Masker
+from omgim.training.phases import Phase
 from omgim.training.planning import Plan
 
 log = logging.getLogger(__name__)
@@ -41,7 +43,7 @@ def knows_masks(config: TrainConfig, base: Base | None) -> bool:
 
 def make_conventions(config: TrainConfig, base: Base | None, data: TrainingData) -> Conventions:
     earlier = Conventions.from_stored(base.info.conventions if base and base.info else None)
-    pairs = data.sample(_PAIRS_FOR_CONVENTIONS)
+    pairs = data.sample(_PAIRS_FOR_CONVENTIONS, people_only=True)
     return learn_conventions(pairs, earlier.with_patterns(config.protect))
 
 
@@ -49,17 +51,26 @@ def make_masker(config: TrainConfig, data: TrainingData, conventions: Convention
     target_lang = config.target_lang or ""
     terms = learn_terms(data.sample(8000), target_lang)
     rng = Random(config.seed)
-    return partial(mask_pair, target_lang=target_lang, rng=rng, lexicon=terms, find_spans=conventions.find_spans)
+    mask = partial(mask_pair, target_lang=target_lang, rng=rng, lexicon=terms, find_spans=conventions.find_spans)
+
+    def mask_after_tag(source: str, target: str) -> TextPair | None:
+        tag = SYNTHETIC_TAG if source.startswith(SYNTHETIC_TAG) else ""
+        masked = mask(source.removeprefix(tag), target)
+        return masked and (tag + masked[0], masked[1])
+
+    return mask_after_tag if "back_translated" in data.synthetic else mask
 
 
-def make_tokenizer(config: TrainConfig, base: Base | None, data: TrainingData, scratch: Path) -> Any:
+def make_tokenizer(phase: Phase, config: TrainConfig, base: Base | None, data: TrainingData, scratch: Path) -> Any:
     if base is None:
         texts = [text for pair in data.sample(_PAIRS_FOR_TOKENIZER) for text in pair]
-        if data.is_background and primary_language(config.target_lang or "") == "ko":
+        if phase is Phase.GENERAL and primary_language(config.target_lang or "") == "ko":
             texts = with_nouns_apart(texts)  # it does nothing for the model alone, but much for retrieval
+        if tagged := data.synthetic.get("back_translated"):
+            texts += [SYNTHETIC_TAG] * min(len(tagged), _PAIRS_FOR_TOKENIZER)  # so that it is a single piece
         return learn_tokenizer(texts, config.vocab_size)
     sources, targets = zip(*data.sample(_PAIRS_FOR_EXTENDING), strict=True)
-    if base.info and base.info.background_job and not data.is_background and is_learned(base.tokenizer):
+    if base.info and base.info.background_job and phase is not Phase.GENERAL and is_learned(base.tokenizer):
         tokenizer = with_characters(base.tokenizer, [*sources, *targets])
         if added := len(tokenizer) - len(base.tokenizer):
             log.info(f"Added {added:,} of the project's characters that the general model has no piece for")

@@ -36,8 +36,10 @@ from omgim.training.folder.run_folder import TOKENIZER_FOLDER, RunFolder
 from omgim.training.loop.batching import Batches
 from omgim.training.loop.forward import TeacherForcing
 from omgim.training.loop.kernels import has_fast_bf16
+from omgim.training.phases import Phase
 from omgim.training.planning import Machine, Plan, Workload, make_plan
 from omgim.training.replay import project_repeats
+from omgim.training.synthetic.weights import mix_of
 from omgim.translation.sidecars import Sidecars
 
 log = logging.getLogger(__name__)
@@ -47,7 +49,20 @@ _MOST_PARAMETERS_IN_HALVES = 20_000_000
 
 
 @dataclass(frozen=True)
+class RunSetup:
+    """What a job hands to one of its runs."""
+
+    phase: Phase
+    config: TrainConfig  # the folder's own, but perhaps with the minutes that earlier phases have left
+    base: Base | None
+    data: TrainingData
+    folder: RunFolder
+    deadline: Deadline
+
+
+@dataclass(frozen=True)
 class TrainingRun:
+    phase: Phase
     plan: Plan
     data: TrainingData
     model: Any
@@ -76,8 +91,16 @@ class TrainingRun:
 
     @property
     def is_scored_with_beam(self) -> bool:
-        """Not beside a base, nor a general model, which has no export, nor a leaking one, which has no cache."""
-        return not (self.info.base or self.info.background_job) and self.plan.causal_mask
+        """An adapted model is scored as its base was, and a leaking one has no cache to search with."""
+        return self.phase is Phase.FINAL and not self.info.base and self.plan.causal_mask
+
+    @property
+    def is_compared_with_base(self) -> bool:
+        return bool(self.info.base) and self.phase is not Phase.CONTROL
+
+    @property
+    def gets_quality_estimate(self) -> bool:
+        return self.phase is Phase.FINAL and self.data.is_validated_by_people
 
     @property
     def step_limit(self) -> int | None:
@@ -90,10 +113,8 @@ class TrainingRun:
         return spread(self.data.held_out["valid"], min(affordable, MOST_PAIRS))
 
 
-def prepare_run(
-    config: TrainConfig, base: Base | None, data: TrainingData, folder: RunFolder, deadline: Deadline
-) -> TrainingRun:
-    state = PartialState()
+def prepare_run(setup: RunSetup) -> TrainingRun:
+    config, base, data, folder, state = setup.config, setup.base, setup.data, setup.folder, PartialState()
     identity: dict[str, object] = {f"{name} corpus": entry["fingerprint"] for name, entry in data.summary.items()}
     identity |= {"model to adapt": base and base.reference.fingerprint, "number of processes": state.num_processes}
     if config.modeling_file and (code := Path(config.modeling_file).expanduser()).is_file():
@@ -105,11 +126,11 @@ def prepare_run(
     checkpoint = checkpoint and folder.path / checkpoint.name
     saved = (folder.unfinished if checkpoint else folder.work) / TOKENIZER_FOLDER
     if not checkpoint:
-        on_main_process(lambda: making.make_tokenizer(config, base, data, saved).save_pretrained(saved))
+        on_main_process(lambda: making.make_tokenizer(setup.phase, config, base, data, saved).save_pretrained(saved))
     tokenizer = load_tokenizer(saved)
 
     conventions = making.make_conventions(config, base, data)
-    examples = _encode(config, base, data, tokenizer, conventions, deadline)
+    examples = _encode(setup, tokenizer, conventions)
     bf16 = has_fast_bf16(state.device) if config.bf16 is None else config.bf16
     machines = gather_object([Machine(state.device.type == "cpu", torch.get_num_threads(), state.num_processes, bf16)])
     machine = replace(machines[0], bf16=all(other.bf16 for other in machines))  # the same for all, as is the plan
@@ -121,7 +142,7 @@ def prepare_run(
     if not checkpoint:
         on_main_process(lambda: folder.start(identity, plan, tokenizer))
 
-    sidecars = _learn_sidecars(base, data, examples)
+    sidecars = _learn_sidecars(setup, examples)
     set_seed(plan.seed)
     model = making.make_model(plan, base, tokenizer)
     if sidecars.lexicon and plan.architecture == "pegasus":
@@ -153,43 +174,53 @@ def prepare_run(
         state.process_index,
     )
     return TrainingRun(
-        plan, data, model, tokenizer, folder, info, batches, sidecars, workload, machine, checkpoint, deadline
+        setup.phase,
+        plan,
+        data,
+        model,
+        tokenizer,
+        folder,
+        info,
+        batches,
+        sidecars,
+        workload,
+        machine,
+        checkpoint,
+        setup.deadline,
     )
 
 
-def _encode(
-    config: TrainConfig,
-    base: Base | None,
-    data: TrainingData,
-    tokenizer: Any,
-    conventions: Conventions,
-    deadline: Deadline,
-) -> Examples:
+def _encode(setup: RunSetup, tokenizer: Any, conventions: Conventions) -> Examples:
+    config, base, data = setup.config, setup.base, setup.data
     longest = longest_sides(config, base and base.model)
     limit = "/".join(map(str, dict.fromkeys(longest)))
     masker = making.make_masker(config, data, conventions) if making.knows_masks(config, base) else None
-    prefix = config.source_prefix or ""
-    examples = encode_pairs(deadline.watched(data.pairs(), len(data.train)), tokenizer, prefix, masker, longest)
+    prefix, pairs = config.source_prefix or "", setup.deadline.watched(data.pairs(), len(data.train))
+    examples = encode_pairs(pairs, tokenizer, prefix, masker, longest)
     if not len(examples):
         raise InputError(f"every training pair is longer than {limit} tokens. Split the text into sentences.")
-    if too_long := [row for row in examples.too_long if row < len(data.train)]:
-        data.note_dropped(too_long, f"over {limit} tokens")
-    if data.is_background:  # short texts teach the most for their tokens
+    data.note_dropped(examples.too_long, f"over {limit} tokens")
+    if setup.phase is Phase.GENERAL:  # a project's strings are mostly short, so short texts come twice
         lengths = examples.sources.lengths()[examples.raw_rows]
         short = np.percentile(lengths, _SHORT_PERCENTILE)
         if data.begun_for:
             short = np.percentile(encode_pairs(data.begun_for, tokenizer, prefix).sources.lengths(), 95)
         return examples.repeating(np.where(lengths <= short, 2, 1))
-    is_own = np.arange(len(examples)) < len(data.train) - len(too_long)
+    roles = np.delete(np.repeat(list(data.parts), list(data.parts.values())), examples.too_long)
+    is_own, is_replayed = roles == "train", roles == "background"
+    if data.synthetic:
+        mix = mix_of(data)
+        return examples.repeating(np.select([is_own, is_replayed], [mix.weight * mix.repeats, 1], mix.repeats))
     tokens = examples.targets.lengths()[examples.raw_rows]
     return examples.repeating(np.where(is_own, project_repeats(tokens[is_own].sum(), tokens[~is_own].sum()), 1))
 
 
-def _learn_sidecars(base: Base | None, data: TrainingData, examples: Examples) -> Sidecars:
+def _learn_sidecars(setup: RunSetup, examples: Examples) -> Sidecars:
     """For a new model and its descendants. A pretrained one knows far more words than a user's corpus holds."""
+    base, data = setup.base, setup.data
     sidecars = Sidecars.load(base.folder, base.info) if base and base.info else Sidecars()
     learned = base.info.data.get("train") if base and base.info and not base.info.base else None
-    if data.is_background and learned and learned["fingerprint"] == data.summary["train"]["fingerprint"]:
+    if setup.phase is Phase.GENERAL and learned and learned["fingerprint"] == data.summary["train"]["fingerprint"]:
         base, sidecars = None, Sidecars()  # these very pairs are not counted twice
     lexicon = seen = None
     if data.known and not sidecars.seen:  # a base from the Hub comes without its words and its lexicon
@@ -198,7 +229,8 @@ def _learn_sidecars(base: Base | None, data: TrainingData, examples: Examples) -
         lexicon = learn_lexicon(examples.padded_pairs(MOST_MEETINGS))
         lexicon = lexicon.joined(sidecars.lexicon) if sidecars.lexicon else lexicon
     if sidecars.seen or not base:
-        seen = learn_words(source for (source,) in iter_rows(data.train, "source"))
+        corpora = [data.train, *(pairs for role, pairs in data.synthetic.items() if role == "distilled")]
+        seen = learn_words(source for pairs in corpora for (source,) in iter_rows(pairs, "source"))
         seen = seen.after(sidecars.seen) if sidecars.seen else seen
     return Sidecars(lexicon, seen)
 

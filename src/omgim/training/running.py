@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Sequence
 
-from transformers import Seq2SeqTrainingArguments, TrainerCallback
+from transformers import TrainerCallback
 
 from omgim.errors import OmgimError
+from omgim.training.arguments import trainer_arguments
 from omgim.training.distributed import on_main_process
 from omgim.training.folder.results import Outcome, conclude
 from omgim.training.loop.pacing import FEWEST_UPDATES
@@ -16,11 +17,9 @@ from omgim.training.run import TrainingRun
 log = logging.getLogger(__name__)
 
 
-def run_to_end(
-    run: TrainingRun, arguments: Seq2SeqTrainingArguments, callbacks: Sequence[TrainerCallback]
-) -> tuple[Outcome | None, float]:
+def run_to_end(run: TrainingRun, callbacks: Sequence[TrainerCallback]) -> tuple[Outcome | None, float]:
     """Also the seconds that are left of the run's time limit."""
-    trainer = Trainer(run, arguments, callbacks)
+    trainer = Trainer(run, trainer_arguments(run.plan), callbacks)
     _update(trainer)
     outcome = conclude(run, trainer.callback)
     trainer.accelerator.wait_for_everyone()
@@ -35,7 +34,7 @@ def _update(trainer: Trainer) -> None:
     if run.checkpoint:
         callback.resume(run.checkpoint)
         log.info(f"Resuming from step {callback.record.step}")
-    elif run.info.base:
+    elif run.is_compared_with_base:
         callback.translate_before()
     elif run.plan.eval_on_start:
         callback.validate(0)

@@ -2,16 +2,17 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeVar
 
 from sacrebleu.metrics import CHRF
 
 from omgim.corpus.reading import TextPair
+from omgim.evaluation.scores import chrf
 from omgim.evaluation.scoring import score_pairs, score_results
 from omgim.evaluation.significance import paired_bootstrap
-from omgim.storage.run_info import EXPORT_FOLDER, Scores
+from omgim.storage.run_info import EXPORT_FOLDER, ControlScores, Scores
 from omgim.training.loop.callback import RunCallback
 from omgim.training.loop.sampling import sample, sample_within
 from omgim.training.planning import Plan
@@ -44,6 +45,18 @@ class Scored:
             "chrf_gain": asdict(gain),
             "verdict": gain.verdict,
         }
+
+
+def against_control(
+    control: Mapping[str, str], pairs: Sequence[TextPair], translations: Sequence[str]
+) -> ControlScores:
+    """On the validation sentences that both runs had time for."""
+    rows = zip(pairs, translations, strict=True)
+    shared = [(control[source], own, target) for (source, target), own in rows if source in control]
+    without, with_them, references = map(list, zip(*shared, strict=True))
+    gain = paired_bootstrap(CHRF(), without, with_them, references)
+    score = round(chrf(without, references), 2)
+    return {"chrf": score, "sentences": len(shared), "chrf_gain": asdict(gain), "verdict": gain.verdict}
 
 
 def translate_tests(run: TrainingRun, callback: RunCallback) -> dict[str, Scored]:

@@ -61,7 +61,7 @@ def run_files(folder: Path) -> list[Path]:
         QUALITY_FILE: is_stored_by_omgim(folder / QUALITY_FILE, "greedy"),
         # Users have files of these names too, so they must also be as long as the run file says.
         VALID_FILE: _has_lines(folder / VALID_FILE, info.scores.get("valid", {}).get("sentences")),
-        PREDICTIONS_FILE: settings.get("do_predict"),
+        PREDICTIONS_FILE: settings.get("do_predict") or info.phase == "control",
         DROPPED_FILE: "train" in info.data
         and _has_lines(folder / DROPPED_FILE, sum(info.data["train"].get("dropped", {}).values())),
     }

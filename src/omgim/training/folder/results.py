@@ -29,13 +29,15 @@ from omgim.storage.run_info import (
     TrainingSummary,
 )
 from omgim.training.distributed import on_main_process
-from omgim.training.folder.final_scores import Scored, translate_as_saved, translate_tests
+from omgim.training.folder.final_scores import Scored, against_control, translate_as_saved, translate_tests
 from omgim.training.folder.retrieval import fit_trust, scores_with, store_pairs
 from omgim.training.loop.callback import RunCallback
 from omgim.training.loop.progress import draw_curve
 from omgim.training.loop.validation import Validator
+from omgim.training.phases import Phase
 from omgim.training.replay import save_background
 from omgim.training.run import TrainingRun
+from omgim.training.synthetic.weights import mix_of
 from omgim.translation.engines.backends import open_engine
 from omgim.translation.engines.engine import Engine, Search
 from omgim.translation.quality.flags import confident_score_from
@@ -67,7 +69,7 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
     save_model(run.model, run.tokenizer, results)
     info.save(results)
     run.sidecars.save(results)
-    if info.background_job:
+    if run.phase is Phase.GENERAL:
         save_background(run.data, results)
     with whole_file(results / VALID_FILE) as stream:
         write_pairs(validator.pairs, plan.read_options, stream)
@@ -76,9 +78,9 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
     elif plan.export:
         log.info(f"Not exported, to end within --max_minutes. `omgim export --model {_quoted(run)}` does it.")
     stored = store_pairs(run)
-    pairs = None if info.background_job else _calibration_pairs(run, callback, stored)
+    pairs = _calibration_pairs(run, callback, stored) if run.gets_quality_estimate else None
     retrieving = fit_trust(run, stored, pairs) if stored and pairs else None
-    trust = {} if info.background_job else _calibrate(run, callback, pairs, retrieving)
+    trust = _calibrate(run, callback, pairs, retrieving) if run.gets_quality_estimate else {}
 
     if not record.before:
         with_beam = translate_as_saved(run, callback) if run.is_scored_with_beam else {}
@@ -90,8 +92,10 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
         for name in sorted(scores.keys() - {"valid"}):
             if seconds := callback.pacing.last_seconds:
                 scores[name]["with_retrieval"] = scores_with(retrieving, run, run.data.held_out[name], seconds)
-    if plan.do_predict:
-        lines = scored["test"].translations
+    if run.data.control:
+        scores["valid"]["control"] = against_control(run.data.control, validator.pairs, validation.translations)
+    if plan.do_predict or run.phase is Phase.CONTROL:
+        lines = scored["test" if plan.do_predict else "valid"].translations
         write_text(results / PREDICTIONS_FILE, "".join(" ".join(line.splitlines()) + "\n" for line in lines))
     draw_curve(record, scores["valid"]["copy_source"]["chrf"], results / CURVE_FILE)
     info = replace(info, scores=scores, training=_training_summary(run, callback, kept_steps, validation.loss))
@@ -156,7 +160,7 @@ def _training_summary(run: TrainingRun, callback: RunCallback, kept: list[int], 
     record, earlier = callback.record, run.info.training
     steps = earlier.get("steps", 0)
     validations = [{"step": steps + s, "loss": round(v, 4), "chrf": round(c, 2)} for s, v, c in record.validations]
-    return {
+    summary: TrainingSummary = {
         "steps": steps + record.step,
         "epochs": round(earlier.get("epochs", 0) + callback.epochs, 2),
         "seconds": round(earlier.get("seconds", 0) + callback.budget.used, 1),
@@ -168,3 +172,6 @@ def _training_summary(run: TrainingRun, callback: RunCallback, kept: list[int], 
         "validation_loss": round(loss, 4),
         "validations": [*earlier.get("validations", ()), *validations],
     }
+    if run.data.synthetic:
+        summary["synthetic_share"] = round(mix_of(run.data).synthetic_share, 3)
+    return summary

@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from omgim.errors import InputError, OmgimError
-from omgim.settings.config import SETTINGS, TrainConfig
+from omgim.settings.config import SETTINGS, TEACHING_KEYS, TrainConfig
 from omgim.storage.files import flush_folder, move, write_json
 from omgim.storage.ownership import Permit, remove_own
 from omgim.storage.partials import clear_abandoned
@@ -43,6 +43,7 @@ _FREE_TO_CHANGE = {
     *("logging_steps", "report_to", "disable_tqdm", "push_to_hub", "hub_model_id", "hub_private_repo", "hub_token"),
     *("train", "background", "valid", "test", "general_test", "model_name_or_path", "model_revision"),
     *("modeling_file", "trust_remote_code", "resume_from_checkpoint", "do_predict", "save_strategy", "hub_strategy"),
+    *TEACHING_KEYS,
 }
 # torch and safetensors report a failed write in words of their own, with no error number.
 _FAILED_WRITE = ("No space left", "File too large", "quota exceeded", "PytorchStreamWriter", "unexpected pos")
@@ -177,6 +178,10 @@ class RunFolder:
             f"{self.path} holds an unfinished run with other data or settings: {', '.join(changes)}. Repeat its "
             "command to go on, use another --output_dir, or add --overwrite_output_dir to start again."
         )
+
+    def stopped_with(self) -> dict[str, Any]:
+        """The fingerprints of the data that an unfinished run began with."""
+        return read_versioned(self._plan_file)["identity"] if self._can_resume() else {}
 
     def asked(self) -> dict[str, Any]:
         return {name: getattr(self.config, name) for name in SETTINGS if name not in _FREE_TO_CHANGE}

@@ -10,6 +10,7 @@ from omgim.export.saved import CHECKED_SENTENCES
 from omgim.training.deadline import crowding
 from omgim.training.loop.sampling import FEWEST_SENTENCES
 from omgim.training.loop.schedule import Budget
+from omgim.training.phases import Phase
 from omgim.training.planning import update_seconds, validation_seconds
 from omgim.training.run import TrainingRun
 
@@ -152,7 +153,7 @@ class Pacing:
     @property
     def _before(self) -> float:
         """The base model's translations."""
-        return self._validation + sum(map(self._test_seconds, self._tests)) if self.run.info.base else 0
+        return self._validation + sum(map(self._test_seconds, self._tests)) if self.run.is_compared_with_base else 0
 
     @property
     def _essentials(self) -> float:
@@ -162,7 +163,7 @@ class Pacing:
     def _saving(self) -> float:
         """Writing, scoring, drawing and leaving. A general model also makes up what the next phase would lack."""
         seconds = self._crowding * (2 + self._trained / 10e6)
-        if self.run.info.background_job and self.run.deadline.minutes:
+        if self.run.phase is Phase.GENERAL and self.run.deadline.minutes:
             next_phase = self._crowding * (_NEXT_PHASE_SECONDS + len(self.run.data.train) / 8000)
             seconds += max(0, next_phase - (60 * self.run.deadline.minutes - self._limit))
         return seconds
@@ -178,7 +179,7 @@ class Pacing:
         return writing + checking if self.plan.export else 0
 
     def _calibration(self, pairs: int, is_exported: bool | None = None) -> float:
-        if self.run.info.background_job:
+        if not self.run.gets_quality_estimate:
             return 0
         is_exported = self.plan.export if is_exported is None else is_exported
         retrieving = _WITH_RETRIEVAL if self.run.data.stored else 0

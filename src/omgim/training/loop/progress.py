@@ -14,6 +14,7 @@ from omgim.models.families import family_of
 from omgim.storage.files import whole_file
 from omgim.training.loop.callback import Record, RunCallback
 from omgim.training.loop.schedule import Budget
+from omgim.training.phases import Phase
 from omgim.training.run import TrainingRun
 
 
@@ -25,7 +26,11 @@ def announcement(run: TrainingRun, budget: Budget) -> str:
     where = f"{machine.threads} CPU threads" if machine.on_cpu else run.model.device.type
     where = f"{machine.processes} processes with {where} each" if machine.processes > 1 else where
     precision = "bf16" if plan.bf16 else "float32"
-    return f"Training {what}{' with LoRA' * plan.use_peft} for {' or '.join(limits)}, on {where}, in {precision}"
+    if plan.use_peft:
+        what += " with LoRA"
+    if run.phase is not Phase.FINAL:
+        what = f"the {run.phase} model, {what},"
+    return f"Training {what} for {' or '.join(limits)}, on {where}, in {precision}"
 
 
 class ProgressBar(TrainerCallback):

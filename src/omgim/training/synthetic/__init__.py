@@ -1,0 +1,1 @@
+"""Synthetic pairs: text in one language, translated by a teacher or back-translated."""
