@@ -6,9 +6,10 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from omgim.corpus.reading import iter_pairs
 from omgim.formats.options import ReadOptions
@@ -34,7 +35,7 @@ def corpus_flags(job: argparse.Namespace) -> list[str]:
     """For `omgim train`, from a benchmark's own corpus, languages and precision."""
     flags = ["--train", find_split(job.corpus, "train"), "--valid", find_split(job.corpus, "valid")]
     flags += ["--source_lang", job.source_lang, "--target_lang", job.target_lang, "--disable_tqdm"]
-    return flags + ["--bf16", "false"] * job.float32
+    return [*flags, "--bf16", "true" if job.bf16 else "false"]
 
 
 def table_head(columns: Collection[str]) -> str:
@@ -67,6 +68,13 @@ def measure(command: list[object], log: Path, cwd: Path | None = None) -> Finish
     return Finished(time.monotonic() - started, usage.ru_utime + usage.ru_stime, peak_bytes / 1e9, seconds_to_training)
 
 
-def evaluate(model: Path, test: str, program: Sequence[object] = OMGIM) -> dict:
-    command = [*program, "evaluate", "--json", "--model", model, "--test", test]
+def evaluate(model: Path | str, test: str, *flags: object) -> dict:
+    command = [*OMGIM, "evaluate", "--json", "--model", model, "--test", test, *flags]
     return json.loads(subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout)
+
+
+def kept(path: Path, run: Callable[[], Any]) -> Any:
+    """A run's result, which is stored so that a stopped benchmark goes on."""
+    if not path.exists():
+        path.write_text(json.dumps(run()))
+    return json.loads(path.read_text())
