@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("--source_lang", default="en")
     parser.add_argument("--target_lang", default="ko")
     parser.add_argument("--steps", default="800")
-    parser.add_argument("--float32", action="store_true", help="even on a CPU with bf16")
+    parser.add_argument("--bf16", action="store_true", help="instead of float32")
     parser.add_argument("--output_dir", type=Path, default=Path("runs/ablation"), help="a new folder")
     job = parser.parse_args()
     job.output_dir.mkdir(parents=True)

@@ -102,6 +102,10 @@ def main() -> None:
     command += ["--source_lang", job.source_lang, "--target_lang", job.target_lang, "--use_peft", "--bf16", "false"]
     finished = measure([*command, *settings], run.with_suffix(".log"))
     ours = RunInfo.load(run).training["target_tokens_per_second"]
+    scores = RunInfo.load(run).scores
+    for name, own in scores.items():
+        before, after = (f"BLEU {result['bleu']:.1f}, chrF {result['chrf']:.1f}" for result in (own["base"], own))
+        print(f"{own['sentences']:,} {name} sentences: from {before} to {after}")
     print("| run | peak GB | target tokens/s | omgim's speed against it |\n" + "| --- " * 4 + "|")
     print(f"| omgim, {finished.seconds:.0f} s | {finished.peak_gb:.2f} | {ours:,} | |", flush=True)
     for kind in job.stock:

@@ -13,12 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import tokenizers
-import torch
 import transformers
 from common import read_split
 
 from omgim.evaluation.scores import score
-from omgim.training.loop.kernels import has_fast_bf16
 
 WIDTH, LAYERS, HEADS, FEED_FORWARD, PIECES = 256, 3, 4, 1024, 8000
 
@@ -115,11 +113,10 @@ def main() -> None:
     for name, kind in {"corpus": Path, "source_lang": str, "target_lang": str, "output": Path}.items():
         parser.add_argument(name, type=kind)
     parser.add_argument("minutes", type=float, nargs="+")
-    parser.add_argument("--float32", action="store_true", help="even on a CPU on which omgim would take bf16")
+    parser.add_argument("--bf16", action="store_true", help="instead of float32")
     job = parser.parse_args()
     languages, stopwatch = (job.source_lang, job.target_lang), Stopwatch(job.minutes)
-    bf16 = not job.float32 and has_fast_bf16(torch.device("cpu"))
-    model, tokenizer, speed = train(read_split(job.corpus, "train", *languages), stopwatch, bf16, job.output)
+    model, tokenizer, speed = train(read_split(job.corpus, "train", *languages), stopwatch, job.bf16, job.output)
     sources, references = map(list, zip(*read_split(job.corpus, "test", *languages), strict=True))
     results = []
     for minutes, weights in stopwatch.weights.items():

@@ -1,4 +1,4 @@
-"""Quality for CPU time: omgim, the stock recipe and an earlier release on one corpus, one after the other.
+"""Quality for CPU time: omgim and the stock recipe on one corpus, one after the other.
 
 The corpus folder holds files whose names start with train, valid and test. Run nothing else meanwhile. Runs that are
 finished in the output folder are kept, so that a stopped benchmark goes on.
@@ -13,7 +13,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from common import OMGIM, corpus_flags, evaluate, find_split, measure, read_split, table_head
+from common import OMGIM, corpus_flags, evaluate, find_split, kept, measure, table_head
 from matplotlib.figure import Figure
 
 from omgim.storage.run_info import RunInfo
@@ -23,7 +23,7 @@ STOCK_SHAPE = (
     "--architecture marian --d_model 256 --encoder_layers 3 --decoder_layers 3 --ffn_dim 1024 --num_heads 4 "
     "--vocab_size 8000 --dropout 0.1 --mask_share 0 --batch_tokens 2048 --max_eval_samples 10 --export false"
 )
-RUNS = ("stock", "earlier", "omgim", "busy", "shape", "eole")
+RUNS = ("stock", "omgim", "busy", "shape")
 COLUMNS = {
     "run": "{run}",
     "minutes": "{minutes:g}",
@@ -32,8 +32,10 @@ COLUMNS = {
     "parameters": "{parameters:,}",
     "target tokens/s": "{target_tokens_per_second:,}",
     "against stock": "{against_stock:.1f}×",
+    "validation chrF": "{valid_chrf:.1f}",
     "BLEU": "{bleu:.1f}",
     "chrF": "{chrf:.1f}",
+    "copying, chrF": "{copy_source[chrf]:.1f}",
 }
 Rows = list[dict]
 
@@ -41,48 +43,38 @@ Rows = list[dict]
 def run_stock(job: argparse.Namespace, output: Path) -> Rows:
     script = Path(__file__).with_name("stock_recipe.py")
     command = [sys.executable, script, job.corpus, job.source_lang, job.target_lang, output, *job.minutes]
-    finished = measure(command + ["--float32"] * job.float32, output.with_suffix(".log"))
+    finished = measure([*command, "--bf16"] if job.bf16 else command, output.with_suffix(".log"))
     *shorter, longest = json.loads((output / "result.json").read_text())
     return [*shorter, longest | asdict(finished)]
 
 
-def run_omgim(job: argparse.Namespace, program: list, settings: list, output: Path) -> Rows:
-    command = [*program, "train", *corpus_flags(job), *settings, "--output_dir", output, "--overwrite_output_dir"]
+def run_omgim(job: argparse.Namespace, settings: list, output: Path) -> Rows:
+    command = [*OMGIM, "train", *corpus_flags(job), *settings, "--output_dir", output, "--overwrite_output_dir"]
     finished = measure(command, output.with_suffix(".log"))
     return [RunInfo.load(output).training | asdict(finished)]
-
-
-def run_scored(job: argparse.Namespace, program: list, minutes: float, output: Path) -> Rows:
-    (row,) = run_omgim(job, program, ["--max_minutes", minutes], output)
-    return [row | evaluate(output, find_split(job.corpus, "test"), program) | {"minutes": minutes}]
 
 
 def run_busy(job: argparse.Namespace, output: Path) -> Rows:
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
         try:
-            return run_scored(job, OMGIM, min(job.minutes), output)
+            return run_omgim(job, ["--max_minutes", min(job.minutes)], output)
         finally:
             other.kill()
-
-
-def run_eole(job: argparse.Namespace, output: Path) -> Rows:
-    from eole_peer import eole_speed
-
-    speed, finished = eole_speed(job.eole, read_split(job.corpus, "train", job.source_lang, job.target_lang), output)
-    return [{"target_tokens_per_second": round(speed)} | asdict(finished)]
 
 
 def contestants(job: argparse.Namespace) -> Iterator[tuple[str, str, Callable[[Path], Rows]]]:
     """Each one's kind, its folder's name, and how to run it."""
     yield "stock", "stock", partial(run_stock, job)
-    if job.earlier:
-        yield "earlier", "earlier", partial(run_scored, job, [job.earlier], max(job.minutes))
     for minutes in job.minutes:
-        yield "omgim", f"omgim-{60 * minutes:.0f}s", partial(run_scored, job, OMGIM, minutes)
+        yield "omgim", f"omgim-{60 * minutes:.0f}s", partial(run_omgim, job, ["--max_minutes", minutes])
     yield "busy", "busy", partial(run_busy, job)
-    yield "shape", "shape", partial(run_omgim, job, OMGIM, [*STOCK_SHAPE.split(), "--max_steps", 60])
-    if job.eole:
-        yield "eole", "eole", partial(run_eole, job)
+    yield "shape", "shape", partial(run_omgim, job, [*STOCK_SHAPE.split(), "--max_steps", 60])
+
+
+def scores(job: argparse.Namespace, run: Path) -> dict:
+    """Not kept, since they also follow the code that translates."""
+    valid, test = (evaluate(run, find_split(job.corpus, split)) for split in ("valid", "test"))
+    return test | {"valid_chrf": valid["chrf"], "minutes": RunInfo.load(run).settings["max_minutes"]}
 
 
 def cell(template: str, row: dict) -> str:
@@ -109,10 +101,8 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--source_lang", default="en")
     parser.add_argument("--target_lang", default="ko")
-    parser.add_argument("--minutes", type=float, nargs="+", default=[1.5, 4, 10])
-    parser.add_argument("--float32", action="store_true", help="even on a CPU with bf16")
-    parser.add_argument("--earlier", type=Path, help="the omgim program of another release")
-    parser.add_argument("--eole", type=Path, help="the eole program, installed in an environment of its own")
+    parser.add_argument("--minutes", type=float, nargs="+", default=[1.5, 10])
+    parser.add_argument("--bf16", action="store_true", help="instead of float32")
     parser.add_argument("--runs", nargs="+", choices=RUNS, default=RUNS, help="busy is beside a program that spins")
     parser.add_argument("--picture", type=Path, help="where to draw BLEU against minutes")
     parser.add_argument("--output_dir", type=Path, default=Path("runs/benchmark"), help="one for each setting")
@@ -124,10 +114,9 @@ def main() -> None:
     for kind, name, run in contestants(job):
         if kind not in job.runs:
             continue
-        if not (result := job.output_dir / f"{name}.json").exists():
-            result.write_text(json.dumps(run(job.output_dir / name)))
-        for row in json.loads(result.read_text()):
-            rows.append(row := row | {"run": kind})
+        for row in kept(job.output_dir / f"{name}.json", partial(run, job.output_dir / name)):
+            row |= {"run": kind} | (scores(job, job.output_dir / name) if kind in ("omgim", "busy") else {})
+            rows.append(row)
             if rows[0]["run"] == "stock":
                 row["against_stock"] = row["target_tokens_per_second"] / rows[0]["target_tokens_per_second"]
             print(f"| {' | '.join(cell(template, row) for template in COLUMNS.values())} |", flush=True)
