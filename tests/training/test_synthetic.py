@@ -6,6 +6,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+import torch
 
 from omgim import InputError, OmgimError, Translator
 from omgim.cli.main import main
@@ -87,6 +88,15 @@ def test_the_teacher_gives_the_words_that_people_did_not(distilled):
     assert Translator.from_pretrained(distilled.folder).translate(["old dog runs"]) == ["alt Hund rennt"]
     assert distilled.info.scores["valid"]["control"]["verdict"] == "better"
     assert RunInfo.load(distilled.folder / "control").data.keys() == {"train", "valid"}
+
+
+def test_a_fast_teacher_leaves_torch_its_threads(distilled):
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    Translator.from_pretrained(distilled.folder, backend="ctranslate2").translate(["old dog runs"])
+    after = torch.get_num_threads()
+    torch.set_num_threads(before)
+    assert after == 2
 
 
 def test_the_teacher_is_never_asked_for_what_people_have_translated(distilled, files):

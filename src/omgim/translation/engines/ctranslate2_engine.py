@@ -9,6 +9,7 @@ import logging
 import math
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -77,7 +78,11 @@ class CTranslate2Engine:
     def _load(self) -> Any:
         kind, index = self._device
         options = {"inter_threads": self._workers, "intra_threads": 1, "max_queued_batches": -1}
-        return ctranslate2.Translator(str(self._export), kind, device_index=index, **options)
+        # Loading sets the calling thread's OpenMP thread count to 1, and torch would then train on a single core.
+        with ThreadPoolExecutor(1) as loader:
+            return loader.submit(
+                ctranslate2.Translator, str(self._export), kind, device_index=index, **options
+            ).result()
 
     @property
     def _model(self) -> Any:
