@@ -8,14 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+from omgim.models.families import BY_NAME, DEFAULT_ARCHITECTURE
+from omgim.models.families.tuning import Size, Tuning
 from omgim.settings.config import TrainConfig
 
-# Width, encoder layers, decoder layers. Decoders are shallow because generation waits for them at every token.
-_SIZES = ((128, 3, 1), (128, 4, 2), (160, 4, 2), (192, 4, 2), (256, 4, 2), (384, 6, 2), (512, 6, 3))
-_TOKENS_PER_PARAMETER = 2.2  # the fewest that a model should get to see
-# Pre-norm layers gain more from a second decoder layer than from a wide feed-forward.
-_PEGASUS_SIZES = ((128, 2, 2), (128, 3, 2), (160, 3, 2), (192, 4, 2), (256, 4, 2), (384, 6, 3), (512, 6, 3))
-_TOKENS_PER_LAYER_PARAMETER = 4
 _SAMPLED_VOCABULARY = 1500  # about as many tokens as a sampled softmax scores
 _PARAMETERS_PER_CORPUS_TOKEN = 20  # the most that a corpus can support
 _START_AND_END_SECONDS = 20
@@ -88,16 +84,16 @@ def make_plan(config: TrainConfig, load: Workload, machine: Machine) -> Plan:
     is_foreign = load.base_parameters is not None and not load.base_is_ours
     may_sample = machine.on_cpu and load.vocabulary >= 2 * _SAMPLED_VOCABULARY
     if load.base_parameters is None:
-        config = config.model_copy(update={"architecture": choose("architecture", "pegasus")})
-    is_pegasus = config.architecture == "pegasus"
-    choose("sampled_softmax", 0.9 if may_sample and (is_pegasus or is_foreign or load.has_replay) else 0.0)
+        config = config.model_copy(update={"architecture": choose("architecture", DEFAULT_ARCHITECTURE)})
+    tuning = _tuning(config)
+    choose("sampled_softmax", 0.9 if may_sample and (tuning.samples_softmax or is_foreign or load.has_replay) else 0.0)
     if load.base_parameters is None:
         width, encoder, decoder = _largest_affordable(config, load, machine)
         heads = choose("num_heads", _heads(config.d_model or width))
         width = choose("d_model", math.ceil(width / (2 * heads)) * 2 * heads)
         size = (width, choose("encoder_layers", encoder), choose("decoder_layers", decoder))
-        parameters = _parameters(*size, choose("ffn_dim", (2 if is_pegasus else 3) * width), load.vocabulary)
-        peak_rate = (5e-3 if is_pegasus else 7e-3) * (128 / width) ** 0.5
+        parameters = _parameters(*size, choose("ffn_dim", tuning.ffn_ratio * width), load.vocabulary)
+        peak_rate = tuning.peak_rate * (128 / width) ** 0.5
     else:
         parameters = load.base_parameters
         ours, theirs = (6e-3, 1e-3) if config.use_peft else (3e-3, 3e-4)
@@ -114,7 +110,7 @@ def make_plan(config: TrainConfig, load: Workload, machine: Machine) -> Plan:
         choose("batch_tokens", _batch_tokens(config, load, machine, tokens))
     updates = config.max_steps or tokens / _update_tokens(config.model_copy(update=chosen), load, machine)
     choose("warmup_steps", min(60, max(1, round(updates / 20))))
-    dropout, weight_decay = _regularisation(epochs, is_pegasus)
+    dropout, weight_decay = _regularisation(epochs, tuning)
     choose("dropout", dropout)
     choose("weight_decay", 0.0 if config.use_peft else weight_decay)
     if config.use_peft:
@@ -157,12 +153,16 @@ def _parameters(width: int, encoder: int, decoder: int, ffn: int, vocabulary: in
     return width * (vocabulary + (4 * encoder + 8 * decoder) * width + 2 * (encoder + decoder) * ffn)
 
 
-def _regularisation(epochs: float, is_pegasus: bool) -> tuple[float, float]:
-    """Dropout and weight decay. Dropout slows learning, so a new `pegasus` leaves more of the work to decay."""
+def _tuning(config: TrainConfig) -> Tuning:
+    """A model that is adapted has no architecture in its config, and takes the general values."""
+    return BY_NAME[config.architecture].tuning if config.architecture else Tuning()
+
+
+def _regularisation(epochs: float, tuning: Tuning) -> tuple[float, float]:
+    """Dropout and weight decay."""
     if epochs < 4:
         return 0.0, 0.05
-    dropout_per_doubling, weight_decay = (0.045, 0.2) if is_pegasus else (0.075, 0.05)
-    return min(0.3, round(dropout_per_doubling * math.log2(epochs / 3), 2)), weight_decay
+    return min(0.3, round(tuning.dropout_per_doubling * math.log2(epochs / 3), 2)), tuning.weight_decay
 
 
 def _heads(width: int) -> int:
@@ -171,14 +171,13 @@ def _heads(width: int) -> int:
     return min(fitting, key=lambda heads: abs(heads - max(4, width / 56)))
 
 
-def _largest_affordable(config: TrainConfig, load: Workload, machine: Machine) -> tuple[int, int, int]:
-    sizes = _PEGASUS_SIZES if config.architecture == "pegasus" else _SIZES
-    best = sizes[0]
-    for size in sizes:
-        parameters = _parameters(*size, (3 if sizes is _SIZES else 2) * size[0], load.vocabulary)
-        in_layers = parameters - size[0] * load.vocabulary
-        needed = _TOKENS_PER_PARAMETER * parameters if sizes is _SIZES else _TOKENS_PER_LAYER_PARAMETER * in_layers
-        trained_enough = _tokens_seen(config, load, machine, parameters) >= needed
+def _largest_affordable(config: TrainConfig, load: Workload, machine: Machine) -> Size:
+    tuning = _tuning(config)
+    best = tuning.sizes[0]
+    for size in tuning.sizes:
+        parameters = _parameters(*size, tuning.ffn_ratio * size[0], load.vocabulary)
+        counted = parameters if tuning.counts_embeddings else parameters - size[0] * load.vocabulary
+        trained_enough = _tokens_seen(config, load, machine, parameters) >= tuning.tokens_per_parameter * counted
         if trained_enough and parameters <= _PARAMETERS_PER_CORPUS_TOKEN * load.target_tokens:
             best = size
     return best
@@ -198,7 +197,7 @@ def _tokens_seen(config: TrainConfig, load: Workload, machine: Machine, paramete
 
 def _tokens_a_second(config: TrainConfig, load: Workload, machine: Machine, parameters: int) -> float:
     # Small models spend much of their time outside matrix products, but a sampled softmax skips most embeddings.
-    is_sampled = config.architecture == "pegasus" or load.has_replay
+    is_sampled = _tuning(config).samples_softmax or load.has_replay
     cost = 0.55 * parameters + 300_000 if is_sampled else parameters + 1_600_000
     passes = 4 if config.use_peft else 6  # frozen weights need no gradients
     return machine.training_flops / (passes * cost)

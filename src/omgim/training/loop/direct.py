@@ -10,17 +10,19 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional as F
-from transformers import PegasusForConditionalGeneration
+from transformers import PreTrainedModel
 
+from omgim.models.families import family_of
 from omgim.training.loop.kernels import dropout_mask, short_softmax
 
 _UNUSED_RATES = ("attention_dropout", "activation_dropout", "encoder_layerdrop", "decoder_layerdrop")
 
 
 def has_direct_pass(model: Any) -> bool:
-    """Not with an adapter, nor with the kinds of dropout that omgim never sets."""
-    is_plain = type(model) is PegasusForConditionalGeneration and model.device.type == "cpu"
-    return is_plain and not any(getattr(model.config, name) for name in _UNUSED_RATES)
+    """A wrapped model, such as one with an adapter, has none. Nor has one with a kind of dropout omgim never sets."""
+    if not isinstance(model, PreTrainedModel) or not family_of(model).has_direct_pass:
+        return False
+    return model.device.type == "cpu" and not any(getattr(model.config, name) for name in _UNUSED_RATES)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from omgim.alignment.lexicon import Lexicon
 from omgim.memory.library import Library
 from omgim.memory.stored import StoredPairs
+from omgim.models.families import BY_MODEL_TYPE
 from omgim.models.locating import is_adapter, model_config
 from omgim.storage.run_info import EXPORT_FOLDER, RunInfo, read_json_object
 from omgim.text.conventions import Conventions
@@ -49,8 +50,12 @@ def _runs_in_numpy(folder: Path, choice: EngineChoice) -> bool:
     backend, device, _, _ = choice
     if is_adapter(folder) or backend == "transformers" or device not in (None, "auto", "cpu"):
         return False
-    ours = {"model_type": "pegasus", "activation_function": "relu", "scale_embedding": True}
-    if not ours.items() <= model_config(folder).items() or GenerationSettings.load(folder).prefix:
+    config = model_config(folder)
+    family = BY_MODEL_TYPE.get(config.get("model_type", ""))
+    if family is None or not family.runs_in_numpy:
+        return False
+    ours = {"activation_function": "relu", "scale_embedding": True}
+    if not ours.items() <= config.items() or GenerationSettings.load(folder).prefix:
         return False
     tokenizer = folder / "tokenizer_config.json"
     return tokenizer.is_file() and bool(read_json_object(tokenizer).get("split_special_tokens"))  # as omgim's own does
