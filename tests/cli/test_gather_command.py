@@ -162,7 +162,7 @@ def test_failures_are_named_and_the_rest_is_gathered(capsys):
     captured = capsys.readouterr()
     for reason in ("absent: apt lists no", "run `apt-get update`", "broken: it cannot be", "german: no translations"):
         assert reason in captured.out
-    assert "mixed: passed over a.mo" in captured.err
+    assert "mixed: skipped a.mo" in captured.err
     assert not list(Path("cache").rglob("broken*.deb"))
 
 

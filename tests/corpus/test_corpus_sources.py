@@ -83,7 +83,7 @@ def test_a_folder_that_mixes_training_and_test_files_is_pointed_out(save, read, 
     save("train.tsv", "One\t하나")
     save("test.tsv", "Two\t둘")
     read(tmp_path)
-    assert "test.tsv too" in warnings_logged[0]
+    assert "including test.tsv" in warnings_logged[0]
 
 
 @pytest.fixture

@@ -64,8 +64,8 @@ def test_segments_are_pairs_in_both_versions(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('<!DOCTYPE xliff [<!ENTITY e SYSTEM "secret.txt">]><xliff>&e;</xliff>', "never resolved"),
-        ('<!DOCTYPE xliff SYSTEM "other.dtd"><xliff>&e;</xliff>', "never resolved"),
+        ('<!DOCTYPE xliff [<!ENTITY e SYSTEM "secret.txt">]><xliff>&e;</xliff>', "is not supported"),
+        ('<!DOCTYPE xliff SYSTEM "other.dtd"><xliff>&e;</xliff>', "is not supported"),
         (MEMORY[:-40], "line 9: not well-formed"),
         ("<html/>", "not XLIFF"),
         ("<xliff>" + "<group>" * 200, "nested more than"),

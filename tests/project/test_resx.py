@@ -71,7 +71,7 @@ def test_a_changed_source_is_revised_and_reviewed_with_its_comment(project):
     [
         (resx(data("A", "a"), data("A", "b")), "line 9: duplicate key"),
         (resx(data("A", "a & b")), "line 7: not well-formed"),
-        ('<!DOCTYPE root [<!ENTITY a "b">]><root/>', "never resolved"),
+        ('<!DOCTYPE root [<!ENTITY a "b">]><root/>', "is not supported"),
     ],
 )
 def test_damage_is_named(project, text, said):

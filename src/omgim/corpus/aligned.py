@@ -49,7 +49,7 @@ def find_aligned(files: Iterable[Path], options: ReadOptions) -> list[AlignedFil
 
 
 def _named(file: Path, side: int, options: ReadOptions) -> tuple[Path, int]:
-    """The path without its language, and how surely that is this side's."""
+    """The path without its language, and how strongly the name indicates this side."""
     for pattern in _TAGGED_NAMES:
         match = pattern.fullmatch(_ENDING.sub("", normalize(file.name), count=1))
         if match and (fit := strength(match["tag"], side, options.languages)):
@@ -64,7 +64,7 @@ def _likeliest(files: list[Path], side: int, options: ReadOptions) -> Path:
 def read_aligned(files: AlignedFiles, options: ReadOptions) -> Iterator[tuple[str, str, int]]:
     source, target = TextFile(files.source, options), TextFile(files.target, options)
     (source_used, source_all), (target_used, target_all) = _count_lines(source), _count_lines(target)
-    # Blank lines at the end are not worth refusing a file for.
+    # Blank lines at the end may differ.
     if source_used != target_used and source_all != target_all:
         raise InputError(
             f"{files.source} has {source_used:,} lines but {files.target} has {target_used:,}. "

@@ -16,14 +16,15 @@ from omgim.text.languages import english_name
 log = logging.getLogger(__name__)
 
 _FLAGS = ("--source_column", "--target_column")
-_MOST_CANDIDATES = 30  # columns weighed for one side
+_MOST_CANDIDATES = 30  # the most columns that are considered for one side
 
 _Choice = tuple[int, int]
-_Test = tuple[Callable[[Column, Column], float], float]  # a score for a choice, and how far below the best it may be
+# A scoring function, and how far below the best score a choice may be.
+_Test = tuple[Callable[[Column, Column], float], float]
 
 
 class NoPairsError(InputError):
-    """A sound file that holds no pairs of the wanted languages. Among other files, it is passed over."""
+    """A valid file that has no pairs of the wanted languages. If there are other files, it is skipped."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class _Chooser:
         named = [self._asked_for(side) or self._named(side) for side in (SOURCE, TARGET)]
         sources, targets = (found or self._unnamed(side) for side, found in enumerate(named))
         if allow_one_column and sources and not self.has_header and not any(self.asked):
-            # A glossary's second column may be all Latin or all empty, and its notes must not take that place.
+            # A glossary's second column may be all Latin or all empty, and a column of notes must not be taken for it.
             sources = targets = [index for index in (sources[0], sources[0] + 1) if index in sources]
         choices = [(source, target) for source, target in product(sources, targets) if source != target]
         if all(self.asked) and not choices:
@@ -72,7 +73,7 @@ class _Chooser:
         return Columns(source, target, ", ".join(f"{lang} from {self._label(index)}" for lang, index in sides))
 
     def _holds_another_language(self, sources: list[int]) -> bool:
-        """Then it is a glossary for that language, and no list of terms to leave as they are."""
+        """If so, the table is a glossary for that language, not a list of terms to leave untranslated."""
         names = (
             name for index, name in enumerate(self.names) if index not in sources and self.columns[index].has_words
         )
@@ -127,7 +128,7 @@ class _Chooser:
         well_filled: _Test = (lambda a, b: (2 * len(a.cells) > fullest) + (2 * len(b.cells) > fullest), 0)
         best_script: _Test = (lambda a, b: script_fit(a, b, languages), 0.4)
         english: _Test = (lambda a, b: english_fit(a, b, languages), 0.3)
-        # Under a header, a half-filled "Final" beside a full "Draft" is for the user to choose.
+        # With a header nothing is guessed: the user must choose between a half-filled "Final" and a full "Draft".
         hunches = [] if self.has_header else [sentences, well_filled]
         for test, margin in (in_script, *hunches, best_script, english):
             if len(set(map(frozenset, choices))) > 1:
@@ -152,10 +153,10 @@ class _Chooser:
         if any(by_language):
             raise InputError(
                 f"{self.name}: {self._label(source)} holds {english_name(self.languages[TARGET])} and "
-                f"{self._label(target)} holds {english_name(self.languages[SOURCE])}, against their names. "
+                f"{self._label(target)} holds {english_name(self.languages[SOURCE])}, which contradicts their names. "
                 f"Correct the header, or pass --source_column {target + 1} --target_column {source + 1}."
             )
-        return target, source  # `source` and `target` name a direction, and the one asked for is the other
+        return target, source  # the table was made for the opposite direction
 
     def _missing(self, side: int) -> NoPairsError:
         used = [index for index, column in enumerate(self.columns) if column.cells or self.names[index]]

@@ -29,7 +29,7 @@ class Column:
 
     @cached_property
     def looks_like_bookkeeping(self) -> bool:
-        """Keys, paths, credits and categories, as against sentences."""
+        """Whether it holds keys, paths, credits or categories, rather than sentences."""
         if 2 * sum(_IDENTIFIER.fullmatch(cell) is not None for cell in self.cells) > len(self.cells):
             return True
         if len(self.cells) < _FEWEST_TO_JUDGE:
@@ -44,7 +44,7 @@ class Column:
         return fmean(_ENGLISH_WORD.search(cell) is not None for cell in self.cells)
 
     def script_fit(self, lang: str) -> float:
-        """From 0, if no letter is in the language's script, to 1; also 1 if that cannot be told."""
+        """The share of letters in the language's script, from 0 to 1. It is 1 if that cannot be told."""
         if lang not in self._fits:
             shares = [share for cell in self.cells if (share := script_share(cell, lang)) is not None]
             self._fits[lang] = fmean(shares) if shares else 1.0

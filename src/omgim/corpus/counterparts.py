@@ -13,7 +13,7 @@ from omgim.text.language_tags import closeness, serves
 from omgim.text.languages import primary_language
 from omgim.text.locale_names import locale_in_folder, locale_in_name, locale_in_path
 
-_UNNAMED = 2  # beside SOURCE and TARGET: a file such as messages.properties, in the project's own language
+_UNNAMED = 2  # a third side besides SOURCE and TARGET, for a file such as messages.properties that names no language
 Argument = tuple[Path, Sequence[Path]]  # a file or a folder, with the files in it
 
 
@@ -40,7 +40,7 @@ def format_of(file: Path) -> Format | None:
 
 
 def _are_tables(pair: Counterparts, options: ReadOptions) -> bool:
-    """Two objects that are named after the two languages hold messages, whatever their shape."""
+    """Two JSON objects that are named after the two languages are messages, whatever their shape."""
     files = pair.source, pair.target
     if pair.source.suffix.lower() != ".json":
         return False
@@ -57,16 +57,16 @@ def _absolute(path: Path) -> Path:
 def _by_locale(files: Iterable[Path], top: Path, languages: tuple[str, str]) -> Iterable[Counterparts]:
     slots: dict[tuple[str, ...], list[list[tuple[int, Path]]]] = {}
     placed = {file: _placed(_absolute(file).relative_to(top), languages) for file in files}
-    # Where a project has pt-BR, pt does not fill its gaps. Any English may be what the others were translated from.
+    # If a project has pt-BR, pt does not fill its gaps. But any variant of English may be the source.
     has_own = {side for _, side, fit in placed.values() if fit > 1 and primary_language(languages[side]) != "en"}
     for file, (slot, side, fit) in placed.items():
         if fit > 1 or side not in has_own:
             slots.setdefault(slot, [[], [], []])[side].append((-fit, file))
-    # Projects that leave one language unnamed leave English so.
+    # If a project leaves one language unnamed, that language is English.
     unnamed = TARGET if primary_language(languages[TARGET]) == "en" else SOURCE
     for sides in slots.values():
         if plain := sides[_UNNAMED]:
-            # Beside messages.properties, one for en_GB or a nearly empty one for en holds only exceptions.
+            # Beside messages.properties, a file for en_GB or a nearly empty one for en holds only exceptions.
             least = plain[0][1].stat().st_size / 2
             sides[unnamed] = [own for own in sides[unnamed] if own[0] < -1 and own[1].stat().st_size > least] or plain
         if sides[SOURCE] and sides[TARGET]:
@@ -74,7 +74,7 @@ def _by_locale(files: Iterable[Path], top: Path, languages: tuple[str, str]) -> 
 
 
 def _placed(path: Path, languages: tuple[str, str]) -> tuple[tuple[str, ...], int, int]:
-    """The path without the two languages, the side that the innermost of them names, and how closely."""
+    """The path without the two languages, the side that its innermost language names, and how closely it matches."""
     slot, side, fit = [], _UNNAMED, 0
     names = [(part, locale_in_folder(part)) for part in path.parent.parts]
     names.append((path.stem, locale_in_name(path.stem, path.suffix)))
@@ -88,7 +88,7 @@ def _placed(path: Path, languages: tuple[str, str]) -> tuple[tuple[str, ...], in
 
 
 def _by_order(first: Argument, second: Argument, options: ReadOptions) -> list[Counterparts]:
-    """Two files or folders whose names do not say which is which are the source and then the target."""
+    """If the names of two files or folders do not say which is which, the first is the source."""
     are_json = [not path.is_dir() and path.suffix.lower() == ".json" for path, _ in (first, second)]
     are_alike = all(are_json) and share_their_groups(first[0], second[0], options)
     for (path, files), is_json in zip((first, second), are_json, strict=True):

@@ -1,4 +1,4 @@
-"""The filters that make training data of pairs: sentence by sentence, and without the rows that would mislead."""
+"""The filters that turn pairs into training data: paragraphs are split, and misleading rows are dropped."""
 
 import logging
 import re
@@ -50,7 +50,7 @@ def filter_pairs(
             if listing:
                 listing.write(json_line({"reason": reason, **pair._asdict()}).encode())
     report.kept = kept
-    _judge_what_is_left(report, kept, adapting)
+    _check_what_is_left(report, kept, adapting)
 
 
 def _split(pair: Pair) -> list[Pair]:
@@ -85,14 +85,18 @@ class PairFilter:
         if invents_a_field(source, target):
             return STRAY_FIELD
         words = " ".join([*source.split(), "\n", *target.split()])
-        key = int.from_bytes(blake2b(words.encode(), digest_size=8).digest())  # the texts would not fit in memory
+        # A hash, since all the texts would not fit in memory.
+        key = int.from_bytes(blake2b(words.encode(), digest_size=8).digest())
         if key in self.seen:
             return DUPLICATE
         self.seen.add(key)
         return None
 
     def _in_wrong_script(self, source: str, target: str) -> bool:
-        """A side with words but not one letter of its script. A share would not do: good pairs can be mostly code."""
+        """Whether a side has words but no letter of its script.
+
+        A share would not work, as good pairs can be mostly code.
+        """
         return any(
             letters is not None and not letters.search(text) and _has_own_words(text, other)
             for letters, text, other in zip(self.letters, (source, target), (target, source), strict=True)
@@ -105,7 +109,7 @@ def _has_own_words(text: str, other: str) -> bool:
     return len(words) > 2 or any(word not in other and not word.isupper() for word in words)
 
 
-def _judge_what_is_left(report: Report, kept: int, adapting: bool) -> None:
+def _check_what_is_left(report: Report, kept: int, adapting: bool) -> None:
     faults = report.dropped.copy()
     del faults[DUPLICATE]
     if faults.total() > kept:

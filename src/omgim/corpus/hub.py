@@ -36,7 +36,7 @@ class HubDataset:
 
     @classmethod
     def parse(cls, spec: str) -> "HubDataset | None":
-        """From `user/name[:config][:split]`. A lone part is the split if it is called like one."""
+        """Parses `user/name[:config][:split]`. A single part is the split if it has a usual split's name."""
         match = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?::([^:]*))?(?::([^:]+))?", spec, re.ASCII)
         if not match:
             return None
@@ -90,7 +90,7 @@ def read_hub(hub: HubDataset, options: ReadOptions) -> Table:
 
 
 def _side_by_side(name: str, streams: list[Iterator[dict[str, Any]]], options: ReadOptions) -> Iterator[dict[str, Any]]:
-    """FLORES has a config for each language, whose rows share their ids. Without those, nothing says they are pairs."""
+    """FLORES has a config for each language, with shared row ids. Rows without matching ids are not paired."""
     for number, rows in enumerate(zip_longest(*streams, fillvalue={}), 1):
         texts = [row.get("sentence", row.get("text")) for row in rows]
         if None in texts or rows[0].get("id") is None or rows[0]["id"] != rows[1].get("id"):
@@ -147,7 +147,7 @@ def _has_another_variant(tags: Iterable[str], options: ReadOptions) -> bool:
 
 
 def _closest(scores: dict[str, int]) -> str | None:
-    """None also for a tie, such as that of two scripts."""
+    """The config with the best score. None if there is a tie, as between two scripts."""
     most = max(scores.values(), default=0)
     best = [config for config, score in scores.items() if score == most > 0]
     return best[0] if len(best) == 1 else None
@@ -158,6 +158,6 @@ def _choose_split(name: str, splits: list[str], asked: str | None, options: Read
     for split in (wanted, *_OTHER_NAMES.get(wanted, ())):
         if split in splits:
             return split
-    if not asked and wanted == "train" and len(splits) == 1:  # but a model is never scored on a guess
+    if not asked and wanted == "train" and len(splits) == 1:  # a lone split will do for training, but never for scoring
         return splits[0]
     raise InputError(f"{name}: has no split {wanted!r}, only {some_of(splits, 12)}. Name one after a colon.")

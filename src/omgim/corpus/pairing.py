@@ -1,4 +1,4 @@
-"""Among the files of all CORPUS arguments, joining those that belong together and setting aside those left over."""
+"""Pairing up the files of all CORPUS arguments that translate each other, and setting aside the others."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _ALONE = "without its counterpart in the other language"
 
 
 def with_counterparts(found: dict[str, list[Source]], options: ReadOptions, report: Report) -> dict[str, list[Source]]:
-    """A pair of files takes the place of its target, among the sources of that argument."""
+    """Replaces each target file with its pair of files, in the argument that named the target."""
     files = {spec: [source for source in sources if isinstance(source, Path)] for spec, sources in found.items()}
     pairs = find_counterparts([(path_of(spec), own) for spec, own in files.items() if own], options)
     by_target, paired = {pair.target: pair for pair in pairs}, {pair.source for pair in pairs}
@@ -37,7 +37,8 @@ def with_counterparts(found: dict[str, list[Source]], options: ReadOptions, repo
                 continue
             elif reason := _why_left_out(source, is_project, is_folder, options):
                 report.skipped_files[str(source)] = reason
-                left += [] if pairs and is_in_another_language(source, options.languages) else [source]
+                if not (pairs and is_in_another_language(source, options.languages)):
+                    left.append(source)
             else:
                 joined[spec].append(source)
         if left and not joined[spec] and paired.isdisjoint(files[spec]):
@@ -53,7 +54,9 @@ def _why_left_out(file: Path, is_project: bool, in_folder: bool, options: ReadOp
         is_stray = in_project and not names_a_language(file, options.languages) and not holds_table(file, options)
         is_foreign = is_project and is_in_another_language(file, options.languages) and holds_one_object(file, options)
         return _ALONE if is_stray or is_foreign or holds_messages(file, options) else None
-    return _ALONE if format_of(file) else "not a corpus format" if in_project and file.suffix == ".txt" else None
+    if format_of(file):
+        return _ALONE
+    return "not a corpus format" if in_project and file.suffix == ".txt" else None
 
 
 def _refusal(argument: Path, files: list[Path], options: ReadOptions) -> InputError:
@@ -62,7 +65,7 @@ def _refusal(argument: Path, files: list[Path], options: ReadOptions) -> InputEr
     file = next(iter(named or keyed or files))
     if not (format := format_of(file)) or (argument.is_dir() and not named and not keyed):
         return no_corpus_files(argument, options)
-    if format.is_keyed:  # if it is damaged or something else altogether, that is the thing to say
+    if format.is_keyed:  # if the file is damaged or holds something else, parsing raises a more useful error
         format.parser.parse("".join(TextFile(file, options, declares=True).chunks()), str(file))
     what = "messages under keys" if format.is_keyed else "a page"
     return InputError(

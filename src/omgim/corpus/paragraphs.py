@@ -1,4 +1,4 @@
-"""Splitting a pair of paragraphs into pairs of sentences, where it is clear which answers which."""
+"""Splitting a pair of paragraphs into pairs of sentences, if their alignment is clear."""
 
 import re
 from heapq import nsmallest
@@ -10,7 +10,7 @@ from omgim.text.sentences import sentence_ranges, weight
 _MAX_LENGTH_RATIO = 3
 _LENGTH_ALLOWANCE = 15  # so that "OK" may become a phrase
 
-_MOST_SENTENCES = 40  # in a paragraph whose sides must be aligned; the work grows with the square
+_MOST_SENTENCES = 40  # the limit for aligning a paragraph, since the work is quadratic
 _MOST_MERGES = 2
 _STEPS = ((1, 1), (1, 2), (2, 1))  # how many sentences of each side make a pair
 _MERGE_COST = 1.5
@@ -47,7 +47,7 @@ def _cut(text: str, ranges: list[tuple[int, int]], counts: list[int]) -> list[st
 
 
 def _align(sources: list[str], targets: list[str], lead: float) -> list[tuple[int, int]]:
-    """The cheapest way to pair the sentences when a translator split or joined one; nothing if another is close.
+    """The cheapest way to pair the sentences if a translator split or joined some. Empty if another way is close.
 
     As in Gale and Church's method, a pair costs more the more its lengths differ. Names, numbers and code that the
     paragraphs share must also fall into the same pair.
@@ -70,7 +70,8 @@ def _align(sources: list[str], targets: list[str], lead: float) -> list[tuple[in
             for a, b in _STEPS:
                 before = paths.get((i - a, j - b))
                 if before and (price := cost(" ".join(sources[i - a : i]), " ".join(targets[j - b : j]))) < _WORST_STEP:
-                    price += _MERGE_COST * (a != b)
+                    if a != b:
+                        price += _MERGE_COST
                     reached += [(total + price, [*steps, (a, b)]) for total, steps in before]
             paths[i, j] = nsmallest(2, reached)
     best = paths[len(sources), len(targets)]

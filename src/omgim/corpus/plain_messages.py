@@ -1,4 +1,4 @@
-"""A catalog's pair as a model meets it. Translation takes off the same syntax, and puts it back by rule."""
+"""A catalog's pair as plain text for training. Translation removes the same syntax, and restores it by rule."""
 
 import re
 from difflib import SequenceMatcher
@@ -15,7 +15,7 @@ _LONGEST_FORM = 300
 
 
 def as_text(source: str, target: str) -> list[tuple[str, str]]:
-    """Without contexts, accelerators and doubled apostrophes, and form by form where bars part the forms."""
+    """Removes contexts, accelerators and doubled apostrophes, and splits plural forms that are separated by bars."""
     if doubles_apostrophes(source):
         source, target = source.replace("''", "'"), target.replace("''", "'")
     return [without_accelerators(*pair) for pair in _forms(_KDE_CONTEXT.sub("", source), target)]
@@ -28,7 +28,7 @@ def _forms(source: str, target: str) -> list[tuple[str, str]]:
     if not all(sources) or (" | " in source and SequenceMatcher(None, first, last).ratio() < 0.5):
         return [(source, target)]  # an operator, or a table's row
     targets = _between_bars(target) or [target]
-    # What stands before the last bar, and is not translated, is a singular or GLib's way to write a context.
+    # If the numbers of forms differ, the parts before the last bar are a singular or a GLib context, and are dropped.
     return list(zip(sources, targets, strict=True)) if len(sources) == len(targets) else [(sources[-1], targets[-1])]
 
 
@@ -37,7 +37,7 @@ def _between_bars(text: str) -> list[str]:
 
 
 def invents_a_field(source: str, target: str) -> bool:
-    """As when "One photo" meets a form that shows the number, since it also serves 21."""
+    """Whether the target has a field that the source lacks, as when "One photo" is paired with a form for 1 and 21."""
     return _has_field(target) and not _FIELD_HINT.search(source) and not _shows_a_value(source)
 
 

@@ -29,7 +29,8 @@ Row = tuple[str, str, int]
 
 def read_counterparts(files: Counterparts, opener: Opener, options: ReadOptions, skipped: Counter[str]) -> list[Row]:
     """Source, target and the target's line."""
-    if _runs_backwards(files):  # the record is the other file's, and its drafts must not be learned as sources either
+    # The record belongs to the source file, and its drafts must not be learned as sources either.
+    if _runs_backwards(files):
         options = replace(options, source_lang=options.target_lang, target_lang=options.source_lang)
         found = read_counterparts(
             Counterparts(files.target, files.source), Opener(files.source, options), options, skipped
@@ -46,7 +47,7 @@ def read_counterparts(files: Counterparts, opener: Opener, options: ReadOptions,
 
 
 def counterparts_of(project: ProjectFile, languages: tuple[str, str]) -> Iterator[Counterparts]:
-    """The files that have a translation, but for those that the project ignores."""
+    """The files that have a translation, except those that the project ignores."""
     if not serves(languages[0], project.source_lang):
         raise InputError(
             f"{project.path}: its sources are not in {languages[0]}. Give --source_lang {project.source_lang}."
@@ -64,7 +65,7 @@ def counterparts_of(project: ProjectFile, languages: tuple[str, str]) -> Iterato
 def read_catalog(
     path: Path, format: Format, opener: Opener, options: ReadOptions, skipped: Counter[str]
 ) -> Iterable[Row]:
-    """A record knows of a source that was edited under its translation. In gettext that would be another entry."""
+    """Uses the catalog's record, if any, to skip stale entries. gettext needs none, as a new source is a new entry."""
     if format.bitext and not format.hides_drafts and records_of(path):
         with suppress(NoMessagesError):  # it runs the other way, or holds other languages
             return list(approved_pairs(opener.open(path, path).units, skipped))
@@ -74,7 +75,7 @@ def read_catalog(
 def without_drafts(
     rows: Iterable[Row], files: AlignedFiles, options: ReadOptions, skipped: Counter[str]
 ) -> Iterator[Row]:
-    """Of two line-aligned files, either may be one that omgim wrote."""
+    """Drops the lines that omgim drafted, which may be in either of the two files."""
     backward, forward = map(RecordedLines, (files.source, files.target), options.languages)
     for source, target, line in rows:
         if reason := forward.why_not_learned(source, target) or backward.why_not_learned(target, source):
@@ -91,7 +92,7 @@ def _runs_backwards(files: Counterparts) -> bool:
 
 
 def _is_text(text: str) -> bool:
-    """An escape can spell half a character, which no encoding holds."""
+    """An escape can produce a lone surrogate, which no encoding can represent."""
     return text.isascii() or not any("\ud800" <= character <= "\udfff" for character in text)
 
 

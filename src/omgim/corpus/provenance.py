@@ -51,7 +51,7 @@ def _sources(corpus: Path) -> list[CorpusSource]:
     stored = read_versioned(record).get("sources")
     if not isinstance(stored, list) or not all(map(_is_source, stored)):
         raise InputError(f"{record}: its list of sources is damaged. Run omgim gather again, or delete this file.")
-    if not is_as_gathered(corpus):  # the licences still bind a corpus that was edited
+    if not is_as_gathered(corpus):  # the licences still apply to a corpus that was edited
         log.warning(f"{corpus} was changed after it was gathered. Delete {record.name} if its sources no longer apply.")
     return [CorpusSource(name=s["name"], version=s["version"], licence=s["licence"], pairs=s["pairs"]) for s in stored]
 

@@ -13,7 +13,7 @@ from omgim.corpus.counterparts import Counterparts
 from omgim.corpus.pairing import with_counterparts
 from omgim.corpus.projects import counterparts_of, read_catalog, read_counterparts, without_drafts
 from omgim.corpus.provenance import RECORD_SUFFIX
-from omgim.corpus.report import FileReport, Report
+from omgim.corpus.report import FileReport, Report, by_reason
 from omgim.corpus.sources import Source, find_sources
 from omgim.corpus.tables import read_table
 from omgim.errors import InputError
@@ -54,7 +54,7 @@ def iter_pairs(spec: str, options: ReadOptions, report: Report | None = None) ->
 
 
 def iter_all_pairs(specs: Sequence[str], options: ReadOptions, report: Report) -> Iterator[Pair]:
-    # All are looked up first, so that a mistyped last name is not found out minutes later.
+    # All are looked up first, so that a mistyped last name is not discovered minutes later.
     sources = {str(spec): find_sources(str(spec), options, report) for spec in specs}
     sources = with_counterparts(sources, options, report)
     seen: set[Source] = set()  # `train.*` names two aligned files twice
@@ -65,7 +65,7 @@ def iter_all_pairs(specs: Sequence[str], options: ReadOptions, report: Report) -
 
 
 class _Reader:
-    """Reads the sources of one CORPUS argument, of which some may hold no pairs, but not all."""
+    """Reads the sources of one CORPUS argument. At least one of them must have pairs."""
 
     def __init__(self, options: ReadOptions, report: Report) -> None:
         self.options = options
@@ -99,7 +99,7 @@ class _Reader:
         self.report.skipped.update(self.skipped)
         for name, error in self.without_pairs.items():
             self.report.skipped_files[name] = str(error)
-            log.warning(f"passed over {error}")
+            log.warning(f"skipped {error}")
 
     def _read_aligned(self, files: AlignedFiles) -> Iterator[Pair]:
         try:
@@ -155,7 +155,7 @@ class _Reader:
     def _nothing_found(self, spec: str) -> InputError:
         if self.without_pairs and not self.skipped:
             return next(iter(self.without_pairs.values()))
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.most_common())
+        reasons = by_reason(self.skipped)
         return NoPairsError(
             f"{spec}: holds no pairs from {self.options.source_lang} to {self.options.target_lang} "
             f"({f'entries: {reasons}' if reasons else 'it is empty'}). Check the file, --source_lang and --target_lang."
@@ -165,7 +165,7 @@ class _Reader:
 def _accompanies(path: Path, files: set[Path]) -> str | None:
     """Why a file adds nothing to the one beside it, if that is so."""
     if path.suffix in (".mo", ".gmo") and path.with_suffix(".po") in files:
-        return "compiled from the PO file beside it"  # and perhaps before that was last corrected
+        return "compiled from the PO file beside it"  # it may also be older than the PO file
     if path.name.endswith(RECORD_SUFFIX) and Path(str(path).removesuffix(RECORD_SUFFIX)) in files:
         return "the record of a gathered corpus"
     return None
@@ -174,7 +174,7 @@ def _accompanies(path: Path, files: set[Path]) -> str | None:
 def _unknown_format(path: Path) -> Format:
     if remedy := _TO_SAVE_AGAIN.get(suffix := plain_name(path).suffix.lower()):
         raise InputError(f"{path}: {suffix} files are not read as a corpus. {remedy}")
-    with open_bytes(path) as stream:  # as a glossary, its lines would pass for a list of terms
+    with open_bytes(path) as stream:  # an XML file must be refused, or a glossary would read its lines as terms
         if stream.read(64).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n").startswith((b"<?xml", b"<martif")):
             raise InputError(f"{path}: XML under this name is not read as a corpus. {_TO_SAVE_AGAIN['.xml']}")
     return CORPUS_FORMATS[".txt"]

@@ -17,7 +17,7 @@ _HEAD_BYTES = 2**16
 
 
 def foreign_catalogs(files: list[Path], folder: Path, languages: tuple[str, str]) -> dict[Path, str]:
-    """Those for another variant, or that a catalog for the very target language makes needless, with the reason."""
+    """The catalogs to skip, with the reason: those for another variant, or superseded by one for the exact target."""
     source, target = languages
     catalogs = list(filter(_is_catalog, files))
     by_language = _folders_named_by_language(catalogs, target)
@@ -27,7 +27,7 @@ def foreign_catalogs(files: list[Path], folder: Path, languages: tuple[str, str]
     foreign = {}
     for file, tag in tags.items():
         language = primary_language(tag)
-        # A catalog in the source language may run backwards, unless that is English, which message ids are.
+        # A catalog in the source language may be usable in reverse, unless that is English, as message ids are.
         if closeness(tag, target) >= least or (language != "en" and closeness(tag, source) > 1):
             continue
         is_gettext = file.suffix.lower() in (".po", ".mo", ".gmo")
@@ -39,7 +39,7 @@ def foreign_catalogs(files: list[Path], folder: Path, languages: tuple[str, str]
 
 
 def _folders_named_by_language(catalogs: list[Path], target: str) -> set[Path]:
-    """Those whose catalogs are. Among json.po and re.po, os.po is a module's and not Ossetic."""
+    """The folders whose catalogs are named after languages. Beside json.po and re.po, os.po is not Ossetic."""
     names = {file: locale_in_name(plain_name(file).stem) for file in catalogs}
     votes = Counter[Path]()
     for file, name in names.items():
@@ -58,7 +58,7 @@ def _declared(file: Path) -> str | None:
 
 
 def _locale_of(file: Path, folder: Path, are_names_languages: bool) -> str | None:
-    """Its header's, unless its name says the same more exactly: many a pt_BR.po declares plain pt."""
+    """The header's language, unless the path gives a more exact one: many a pt_BR.po declares plain pt."""
     stem, declared = plain_name(file).stem, _declared(file)
     places = [locale_in_folder(name) for name in reversed(file.relative_to(folder).parts[:-1])]
     own = locale_in_name(stem)

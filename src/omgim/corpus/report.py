@@ -10,7 +10,7 @@ _FILES_LISTED = 8
 @dataclass
 class FileReport:
     file: str
-    layout: str  # the format and, for a table, the columns that were used
+    layout: str  # the format and, for a table, the columns that were read
     pairs: int = 0
 
 
@@ -33,7 +33,7 @@ class Report:
         lines = self._file_lines()
         if self.skipped_files:
             names = list(self.skipped_files)
-            lines.append(f"Passed over {counted(len(names), 'file')} without pairs: {some_of(names)}")
+            lines.append(f"Skipped {counted(len(names), 'file')} without pairs: {some_of(names)}")
         if self.skipped:
             lines.append(f"Skipped {counted(self.skipped.total(), 'entry', 'entries')}: {by_reason(self.skipped)}")
         if self.paragraphs_split:
@@ -64,7 +64,9 @@ class Report:
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+    if count == 1:
+        return f"1 {singular}"
+    return f"{count:,} {plural or singular + 's'}"
 
 
 def some_of(names: list[str], most: int = 5) -> str:

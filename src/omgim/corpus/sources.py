@@ -40,7 +40,7 @@ def find_sources(spec: str, options: ReadOptions, report: Report) -> list[Source
     if path.is_dir():
         return [SavedDataset(path)] if is_saved_dataset(path) else _in_folder(path, options, report)
     if path.exists() and not path.is_file():
-        raise InputError(f"{spec}: a pipe or device cannot be read twice, as a corpus is. Save it to a file first.")
+        raise InputError(f"{spec}: a corpus is read twice, which a pipe or device cannot be. Save it to a file first.")
     if path.is_file() and corpus_format(path) and plain_name(path).suffix.lower() != ".txt":
         if reason := foreign_catalogs([path], path.parent, options.languages).get(path):
             raise InputError(f"{spec}: is a catalog {reason}. Check the path and --target_lang.")
@@ -59,7 +59,7 @@ def find_sources(spec: str, options: ReadOptions, report: Report) -> list[Source
 
 
 def paths_read(specs: Iterable[str], options: ReadOptions) -> list[Path]:
-    """The files and folders that these arguments stand for, so that no output takes the place of one."""
+    """The files and folders that these arguments stand for, so that no output replaces one."""
     paths = []
     for path in map(path_of, filter(None, specs)):
         files, folder = _aligned_at(path, options), Path(str(path).rpartition(":")[0] or path)
@@ -72,7 +72,7 @@ def _neighbours(path: Path) -> list[Path]:
 
 
 def _aligned_at(path: Path, options: ReadOptions) -> AlignedFiles | None:
-    """By their stem, or by one of the two."""
+    """The pair of aligned files that has this path as its stem, or as one of its two files."""
     stem = path.parent / normalize(path.name).rstrip("._-")
     found = find_aligned(_neighbours(path), options)
     return next((files for files in found if stem == files.stem or path in (files.source, files.target)), None)
@@ -116,7 +116,7 @@ def _in_folder(folder: Path, options: ReadOptions, report: Report) -> list[Sourc
     held_out = [file.name for file in files if file.parent == folder and HELD_OUT_NAME.fullmatch(file.name)]
     if held_out and any(file.name.lower().startswith("train") for file in files):
         log.warning(
-            f"all of {folder} is read as one corpus, {some_of(held_out)} too. Name one file to keep them apart."
+            f"all of {folder} is read as one corpus, including {some_of(held_out)}. Name one file to keep them apart."
         )
     return sources
 
@@ -130,7 +130,7 @@ def no_corpus_files(folder: Path, options: ReadOptions) -> InputError:
 
 def _walk(folder: Path) -> Iterator[Path | SavedDataset]:
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$", "__MACOSX", "node_modules")):  # hidden files, and what tools leave
+        if entry.name.startswith((".", "~$", "__MACOSX", "node_modules")):  # hidden files, and those of other tools
             continue
         if entry.is_file():
             yield entry

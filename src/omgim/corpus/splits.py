@@ -13,8 +13,8 @@ from omgim.text.normalize import normalize
 def hold_out(pairs: Dataset, size: int) -> tuple[Dataset, Dataset]:
     """Training and validation pairs that share no source, even in another case or spacing.
 
-    The sources with the lowest hashes are held out, so the order of rows does not matter, and new pairs change the
-    choice but little. At least one source is left for training.
+    The sources with the lowest hashes are held out. So the order of rows does not matter, and adding pairs barely
+    changes the choice. At least one source is left for training.
     """
     hashes = np.fromiter((_hash(source) for (source,) in iter_rows(pairs, "source")), np.uint64, len(pairs))
     distinct, counts = np.unique(hashes, return_counts=True)

@@ -35,13 +35,13 @@ def read_corpus(specs: Sequence[str], options: ReadOptions, work_dir: Path, most
 
 def store(pairs: Iterable[Pair], work_dir: Path) -> Dataset:
     work_dir.mkdir(parents=True, exist_ok=True)
-    name = uuid.uuid4().hex  # never an earlier run's file, nor its cached results
+    name = uuid.uuid4().hex  # unique, so that neither an earlier run's file nor its cached results are reused
     path = work_dir / f"pairs-{name}.arrow"
     pairs = iter(pairs)
     with path.open("wb") as stream, pa.ipc.new_stream(stream, _SCHEMA) as writer:
         while batch := list(islice(pairs, _BATCH_ROWS)):
             writer.write_batch(pa.record_batch(list(zip(*batch, strict=True)), schema=_SCHEMA))
-    # Windows deletes no file that is mapped, so there the work folder would outlive the job.
+    # Windows cannot delete a file that is memory-mapped, so the work folder could not be removed there.
     table = InMemoryTable if sys.platform == "win32" else MemoryMappedTable
     return Dataset(table.from_file(str(path)), fingerprint=name)
 

@@ -1,4 +1,4 @@
-"""Pairs from a table: past its title and header, from the chosen columns."""
+"""Reading pairs from a table's chosen columns, below any title and header."""
 
 import logging
 from collections import Counter
@@ -78,7 +78,7 @@ def _find_top(sample: list[Row], options: ReadOptions) -> tuple[int, bool]:
         for index, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
             if _names_both_sides(cells, options) and (index == 0 or _may_be_titles(sample, index, options)):
                 return index, True
-    # In a glossary, a term that stands alone is one to leave untranslated.
+    # In a glossary, a lone cell is not a title but a term to leave untranslated.
     titles = 0 if options.allow_one_column and options.header != "yes" else _count_titles(sample)
     if options.header != "auto":
         return titles, options.header == "yes"
@@ -90,7 +90,10 @@ def _filled(cells: list[str]) -> list[str]:
 
 
 def _may_be_titles(sample: list[Row], count: int, options: ReadOptions) -> bool:
-    """Rows set apart from the header, or unlike pairs. Others are pairs, as in two files joined."""
+    """Whether the rows above a header are titles: they are set apart from it, or do not look like pairs.
+
+    Otherwise they are pairs, as when two files were joined.
+    """
     header_line, header = sample[count]
     if header_line > sample[count - 1][0] + 1:
         return True
@@ -102,7 +105,10 @@ def _may_be_titles(sample: list[Row], count: int, options: ReadOptions) -> bool:
 
 
 def _count_titles(sample: list[Row]) -> int:
-    """Lone cells above the first full row. One with a separator and no gap below is a pair that lacks a side."""
+    """Counts the lone cells above the first full row.
+
+    A row with a separator and no gap below it is not a title, but a pair that lacks a side.
+    """
     first = next((index for index, (_, cells) in enumerate(sample) if len(_filled(cells)) > 1), 0)
     if not 0 < first <= _MOST_TITLE_ROWS:
         return 0
@@ -121,7 +127,7 @@ def _names_both_sides(cells: list[str], options: ReadOptions) -> bool:
 
 
 def _is_odd_header(first: list[str], rest: list[list[str]], options: ReadOptions) -> bool:
-    """A header that does not name both sides. `English, 영어` and `source, 소스` are pairs, not headers."""
+    """Whether the row is a header, though it does not name both sides. `English, 영어` is a pair, not a header."""
     cells = _filled(first)
     if any(len(cell.split()) > 4 or cell[-1] in "?!" or (cell[-1] == "." and len(cell) > 3) for cell in cells):
         return False
@@ -149,7 +155,7 @@ def _breaks_with_its_columns(first: list[str], rest: list[list[str]], languages:
             continue
         if not below.has_words:
             return True
-        for lang in () if cell.isupper() else languages:  # an acronym is at home in any script
+        for lang in () if cell.isupper() else languages:  # an acronym can appear in any language's column
             in_script = sum(bool(script_share(text, lang)) for text in below.cells) / len(below.cells)
             if script_share(cell, lang) == 0 and in_script >= 0.9 and below.script_fit(lang) > 0.5:
                 return True

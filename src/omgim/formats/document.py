@@ -13,7 +13,7 @@ from omgim.formats.unit import NoMessagesError
 
 log = logging.getLogger(__name__)
 
-# Taken for plain text, these would come back broken. Any other name, such as `test.en` or `README`, must hold prose.
+# Read as plain text, these would come back broken. A file with any other name, such as `test.en`, must be prose.
 _OTHER_FORMATS = (
     "adoc ass csv doc docx epub ftl gz hwp hwpx ini ipynb js jsonl mo odt pdf php pptx py rst rtf sdlxliff smi "
     "stringsdict tbx tex tmx toml tsv xls xlsx zip"
@@ -42,7 +42,7 @@ class Document:
         return Document(str(path), format, text, file.encoding, file.bom)
 
     def encode(self, text: str, may_convert: bool = True) -> bytes:
-        """In the original's encoding, wherever that can hold the translation."""
+        """Uses the original's encoding if it can represent the translation, or else UTF-8."""
         errors = "xmlcharrefreplace" if self.format.declares_encoding == "xml" else "strict"
         try:
             return self.bom + text.encode(self.encoding, errors)
@@ -61,13 +61,13 @@ def document_format(path: Path) -> Format:
     if suffix not in DOCUMENT_FORMATS and suffix[1:] in _OTHER_FORMATS.split():
         raise InputError(
             f"{path}: {suffix} files cannot be translated. Convert it to one of {', '.join(DOCUMENT_FORMATS)}, "
-            "or give it on standard input to have it taken line by line."
+            "or give it on standard input to translate it line by line."
         )
     return DOCUMENT_FORMATS.get(suffix, DOCUMENT_FORMATS[".txt"])
 
 
 def check_size(path: Path) -> None:
-    """A file of another kind with the same suffix is told apart first, as the limit is not meant for it."""
+    """A file of another format with the same suffix is rejected first, since the limit does not apply to it."""
     format = document_format(path)
     if not format.claims(path):
         raise NoMessagesError(f"{path}: of {path.suffix} files, only those in the {format.name} format are read.")

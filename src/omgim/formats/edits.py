@@ -1,4 +1,4 @@
-"""Changing a file by position. A format never rebuilds its file, so whatever lies outside its edits cannot change."""
+"""Editing a file by position. No format rebuilds its file, so nothing outside the edits can change."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ class Edit(NamedTuple):
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """The edits do not overlap. Those that insert at one place keep their order."""
+    """The edits must not overlap. Insertions at the same place keep their order."""
     pieces, position = [], 0
     for edit in sorted(edits, key=lambda edit: edit[:2]):
         assert position <= edit.start <= edit.end
@@ -24,7 +24,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 def edited_part(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
-    """One stretch of a text, after edits that lie within it."""
+    """A part of the text, with edits applied that lie within that part."""
     return apply_edits(text[start:end], (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits))
 
 

@@ -18,9 +18,10 @@ from omgim.text.languages import primary_language
 
 log = logging.getLogger(__name__)
 
-_UNICODE = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")  # UTF-32's mark starts with UTF-16's
+# UTF-32 comes first, because its byte order mark starts with UTF-16's.
+_UNICODE = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
 _CODE_PAGES = ("cp932", "gb18030", "big5hkscs", "cp874", *(f"cp{number}" for number in range(1250, 1259)))
-# What people call EUC-KR was written by Windows, and Python's codec of that name cannot read 똠.
+# Most files labelled EUC-KR are really Windows' cp949, and Python's euc_kr cannot read 똠.
 _READ_AS = {"euc_kr": "cp949", "utf-8-sig": "utf-8", "utf-16": "", "utf-32": ""}
 _DECLARATION = re.compile(
     rb"""(?:\A\s*<\?xml[^>]*?encoding\s*=\s*["']|Content-Type:[^\r\n]*?charset=|\A(?is:\s*<.*?<meta[^<>]*charset=["']?))"""
@@ -45,7 +46,7 @@ def find_encoding(stream: IO[bytes], name: str, options: ReadOptions, declares: 
     if not sample:
         return declared or "utf-8", b""
     stated = named or declared
-    # One flag serves a command's several files, and an editor that saves as Unicode leaves the declaration as it was.
+    # UTF-8 wins, because --encoding applies to all of a command's files, and editors leave old declarations in place.
     if stated and _is_utf8(sample):
         if named and named != "utf-8":  # a word or two in a legacy encoding can be valid UTF-8 by chance
             log.warning(f"{name}: read as UTF-8 in spite of --encoding. If that is wrong, convert it to UTF-8.")
@@ -56,12 +57,12 @@ def find_encoding(stream: IO[bytes], name: str, options: ReadOptions, declares: 
 
 
 def is_plain(data: bytes, options: ReadOptions) -> bool:
-    """Whether it is ASCII, without the zero bytes of UTF-16 or the escapes of ISO-2022, which has to be named."""
+    """Whether it is ASCII without UTF-16's zero bytes. ISO-2022's escapes count only if an encoding is named."""
     return data.isascii() and b"\0" not in data and not (options.encoding and b"\x1b" in data)
 
 
 def _is_utf8(sample: bytes) -> bool:
-    """And not ASCII or UTF-16. The sample may end in the middle of a character."""
+    """Whether it is UTF-8, and not just ASCII or UTF-16. The sample may end in the middle of a character."""
     try:
         return b"\0" not in sample and not codecs.getincrementaldecoder("utf-8")().decode(sample).isascii()
     except UnicodeDecodeError:
@@ -72,7 +73,7 @@ def _guess(sample: bytes, name: str, languages: tuple[str, str]) -> str:
     import chardet
     from chardet.registry import REGISTRY
 
-    # English is nearly all ASCII, and its code page would claim short texts of any other language.
+    # English is left out: it is nearly all ASCII, and its code page would match short texts in any language.
     written = set(map(primary_language, languages)) - {"en"}
     pages = [page for page in _CODE_PAGES if written & set(map(primary_language, REGISTRY[page].languages))]
     likely = [*_UNICODE, "cp949", *pages]
@@ -83,7 +84,7 @@ def _guess(sample: bytes, name: str, languages: tuple[str, str]) -> str:
 
 
 def _codec(name: str) -> str | None:
-    """Python's name for a text encoding: empty if it leaves the byte order open, and None if there is none."""
+    """Python's name for a text encoding. It is empty if the byte order is left open, and None for an unknown name."""
     try:
         "a".encode(name)  # also refuses codecs that are not for text, such as base64
     except (LookupError, UnicodeError):
@@ -92,7 +93,7 @@ def _codec(name: str) -> str | None:
 
 
 def not_text(name: str, line: int, encoding: str, error: UnicodeDecodeError) -> InputError:
-    """`line` is where the bytes that were being decoded start."""
+    """`line` is the line on which the bytes being decoded start."""
     line += error.object[: error.start].decode(encoding, "ignore").count("\n")
     return InputError(
         f"{name}, line {line}: not valid {encoding.upper()} text. "
@@ -134,7 +135,7 @@ class TextFile:
                         f"{self.path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters. "
                         "Put one sentence or paragraph on each line."
                     )
-                # Joining files with `cat` leaves their marks at the start of lines.
+                # Joining files with `cat` leaves byte order marks at the start of lines.
                 yield line.rstrip("\r\n").removeprefix("\ufeff")
 
     def _open(self, newline: str) -> IO[str]:

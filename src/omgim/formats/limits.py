@@ -7,10 +7,10 @@ MAX_TEXT_CHARACTERS = 100_000  # one side of one pair
 MAX_COLUMNS = 1_000
 MAX_NESTING = 100
 MAX_DOCUMENT_BYTES = 64 * 2**20
-MAX_MESSAGES_BYTES = 10 * 2**20  # of a keyed file, whose many short texts each take far more memory than space
+MAX_MESSAGES_BYTES = 10 * 2**20  # for a keyed file, whose many short texts take far more memory than disk space
 MAX_JSON_BYTES = 256 * 2**20  # a JSON document is parsed whole, unlike JSON Lines
 
-# Text packs to about a quarter of its size, and repetitive XML to a fiftieth.
+# For comparison, text compresses about 4 times, and repetitive XML about 50 times.
 MAX_PACKING_RATIO = 200
 ALWAYS_UNPACKED_BYTES = 64 * 2**20
 

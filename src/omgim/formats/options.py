@@ -1,4 +1,4 @@
-"""What a parser needs to be told about a file."""
+"""The options for reading a file."""
 
 from dataclasses import dataclass
 
@@ -17,8 +17,8 @@ class ReadOptions:
     encoding: str | None = None
     quoting: str = "auto"
     header: str = "auto"
-    default_split: str = "train"  # of a Hub or saved dataset whose spec names none
-    allow_one_column: bool = False  # a plain list of terms then gives pairs with an empty target
+    default_split: str = "train"  # for a Hub or saved dataset, if the user names no split
+    allow_one_column: bool = False  # if so, a plain list of terms gives pairs with an empty target
 
     @property
     def languages(self) -> tuple[str, str]:

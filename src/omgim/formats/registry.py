@@ -19,21 +19,21 @@ class Format:
     name: str
     suffixes: tuple[str, ...]
     module: str  # the parser: a module of this folder
-    # As a corpus, its parser has `read_tables(path, options)` or `read_pairs(path, options, skipped)`; or the file is
-    # read as a document, together with its counterpart in the other language.
+    # How it is read as a corpus: by its parser's `read_tables` or `read_pairs`, or as a document that is paired with
+    # its counterpart in the other language.
     corpus: Literal["tables", "pairs", "counterparts"] | None = None
-    bitext: str | None = None  # as a document: the module whose `Bitext` reads its units and splices them back
+    bitext: str | None = None  # the module whose `Bitext` reads a document's units and splices them back
     markup: Markup | None = None
     declares_encoding: Literal["xml", "gettext"] | None = None
     is_bilingual: bool = False  # the translations go into the source's own file
     is_printf: bool = False  # its messages are format strings, whose directives can be numbered
-    shares_keys: bool = False  # the files of a folder make one table, so no two may have the same key
-    is_ascii: bool = False  # other characters are escaped, unless the file shows that they need not be
+    shares_keys: bool = False  # a folder's files share one set of keys, so no two may define the same key
+    is_ascii: bool = False  # other characters are escaped, unless the file already has some unescaped
     hides_drafts: bool = False  # programs show the source until a draft is approved
-    signature: bytes = b""  # a pattern for how its files begin, where files of another kind have the same suffix
+    signature: bytes = b""  # a pattern for the start of its files, if other formats use the same suffix
 
     def claims(self, path: Path) -> bool:
-        """Whether a file with one of its suffixes is of this format, or may yet be."""
+        """Whether a file with one of its suffixes is of this format. An empty or missing file counts."""
         if not self.signature or not path.is_file():
             return True
         with open_bytes(path) as stream:
@@ -58,7 +58,7 @@ class Format:
 
     @property
     def is_catalog(self) -> bool:
-        """It holds each source beside its translation, and a program shows that source where there is none."""
+        """Whether it holds each source beside its translation, and a program falls back to that source."""
         return not self.is_keyed and not self.is_page
 
     @property

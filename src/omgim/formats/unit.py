@@ -15,32 +15,33 @@ State = Literal["missing", "stale", "draft", "approved", "obsolete", "ignored"]
 
 
 class NoMessagesError(InputError):
-    """A sound file of another purpose or language. Among other files, it is passed over."""
+    """A valid file that has another purpose or language. In a job on several files, it is skipped."""
 
 
 class Flag(NamedTuple):
     name: str
-    words: tuple[str, ...] = ()  # of the source, which it is about
+    words: tuple[str, ...] = ()  # the source's words that the flag is about
 
 
 UNCONFIRMED = Flag("unconfirmed")  # a person's text that may belong to another source
 UNALIGNED = Flag("unaligned")  # a person's block that cannot be paired well enough to learn from
-GAP = "gap"  # the flag of a block after which the page lacks something, with the first words of that
+GAP = "gap"  # flags a block after which the translation lacks something; its words are the first of the missing block
 CORRECTED = Flag("corrected")  # an earlier text that a person has replaced or emptied
 
 
 class Syntax(NamedTuple):
     """How a unit's texts are written, as far as drafting and checking them needs to know."""
 
-    # A "message" is a program's, "documentation" is Sphinx's, and "xliff" has inline tags. "code" is copied.
+    # "message" is a program's text, "documentation" is Sphinx's, "xliff" has inline tags, and "code" is copied.
     kind: Literal["message", "documentation", "xliff", "code", "plain", "markdown", "mdx", "html", "srt", "vtt"]
-    printf: Literal["", "numbered", "ordered"] = ""  # a format string, whose directives can or cannot be numbered
+    # For a format string: whether its directives may be numbered, or must keep their order.
+    printf: Literal["", "numbered", "ordered"] = ""
     has_brace_fields: bool = False  # a format string of Python's `str.format`
     keeps_lines: bool = False  # each line break counts, even in what looks like wrapped prose
-    plural_forms: tuple[str, ...] = ()  # of the source's language, with the general one last
+    plural_forms: tuple[str, ...] = ()  # the source's plural forms, with the general one last
     group: Id | None = None  # the list or the plural that it is part of, which is written whole or not at all
-    passages: tuple["Passage", ...] = ()  # of a page's block
-    shape: tuple[str, ...] = ()  # of a page's block: a heading, a list's item, and so on
+    passages: tuple["Passage", ...] = ()  # the pieces of prose in a page's block
+    shape: tuple[str, ...] = ()  # what kind of block it is: a heading, a list's item, and so on
 
 
 MESSAGE, CODE = Syntax("message"), Syntax("code")
@@ -51,9 +52,9 @@ class Unit(NamedTuple):
     sources: tuple[str, ...] = ()  # one for each plural form of a gettext entry, or for each passage of a block
     targets: tuple[str, ...] = ()
     state: State = "approved"
-    previous: "Unit | None" = None  # the translation that a draft is to be made from, or was made from
+    previous: "Unit | None" = None  # the translation that a draft will be made from, or was made from
     notes: tuple[str, ...] = ()  # the developers' and translators' comments
-    origin: str = ""  # of a draft that omgim made; a person's text has none
+    origin: str = ""  # where omgim's draft came from; empty for a person's text
     quality: float | None = None
     flags: tuple[Flag, ...] = ()
     neighbours: tuple[tuple[str, str, str], ...] = ()  # the pairs that a draft drew on: source, target and origin
@@ -61,7 +62,7 @@ class Unit(NamedTuple):
     line: int = 0  # in the source
     target_line: int = 0
     span: tuple[int, int] | None = None  # its entry in the translation, with any marks for review
-    is_marked: bool = False  # the file itself gives its state
+    is_marked: bool = False  # the file itself states whether it is a draft
     syntax: Syntax = MESSAGE
 
     @property
@@ -75,11 +76,11 @@ class Unit(NamedTuple):
 
 @dataclass(frozen=True)
 class Resource:
-    """One language's units in a file. A translation's have `sources` only where its file holds them too."""
+    """One language's units in a file. A translation's units have `sources` only if its file contains them."""
 
     units: Sequence[Unit]
-    is_page: bool = False  # a unit is known by its words and its place, since it has no key
-    has_source_ids: bool = False  # the source is its own key, as in gettext, so it never changes under a translation
+    is_page: bool = False  # units have no keys, and are identified by their words and place
+    has_source_ids: bool = False  # the source text is the key, as in gettext, so a unit's source can never change
 
 
 class Bitext(Protocol):

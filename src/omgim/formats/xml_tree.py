@@ -37,12 +37,12 @@ class Element:
 
     @property
     def text(self) -> str:
-        """Without that of its children."""
+        """Its own text, without its children's."""
         return "".join([part for part in self.content if isinstance(part, str)])
 
 
 def parse_xml(text: str, name: str, root: str, otherwise: str, allows_entities: bool = False) -> Element:
-    """`otherwise` is what the user is told of a file with another root."""
+    """`otherwise` ends the message for a file whose root is not `root`."""
     data, parser = text.encode(), expat.ParserCreate("utf-8")  # the text is decoded already, whatever it declares
     opened = [Element("", {}, 0, 0, 0, 0, 0)]
     in_bytes = in_characters = 0
@@ -76,13 +76,13 @@ def parse_xml(text: str, name: str, root: str, otherwise: str, allows_entities: 
 
     def refuse_entity(entity: str, *_: object) -> NoReturn:
         raise InputError(
-            f"{name}, line {parser.CurrentLineNumber}: the entity &{entity}; is never resolved. "
+            f"{name}, line {parser.CurrentLineNumber}: the entity &{entity}; is not supported. "
             "Write its text in its place."
         )
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler = lambda words: opened[-1].content.append(words)
-    parser.DefaultHandler = lambda _: None  # with this, expat expands no entity
+    parser.DefaultHandler = lambda _: None  # with a default handler, expat does not expand entities
     parser.ExternalEntityRefHandler = lambda *_: 1
     if not allows_entities:
         parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
@@ -95,7 +95,7 @@ def parse_xml(text: str, name: str, root: str, otherwise: str, allows_entities: 
 
 
 def with_attributes(tag: str, attributes: Mapping[str, str | None]) -> str:
-    """A start tag with these attributes set, or removed for None, and its others as they were written."""
+    """The start tag with these attributes set, or removed where the value is None. The others stay as written."""
     tag = ATTRIBUTE.sub(lambda old: "" if old[1] in attributes else old[0], tag.removesuffix(">").removesuffix("/"))
     return f"{tag.rstrip()}{spelled(attributes)}>"
 

@@ -50,11 +50,11 @@ def read_files(archive: Path, wanted: Callable[[PurePosixPath], bool]) -> Iterat
                 data = stream.read(MAX_FILE_BYTES + 1)
             left -= len(data)
             if len(data) > MAX_FILE_BYTES or left < 0:
-                raise SourceError(f"it unpacks to more than real catalogs do, at {path}")
+                raise SourceError(f"it unpacks to more than the size limit, at {path}")
             yield from read(_zip_members(io.BytesIO(data)), False) if is_pack else [(path, data)]
 
     try:
-        # Closed first, as Windows deletes no open file.
+        # The archive is closed before it is deleted, since Windows cannot delete an open file.
         with closing(_deb_members(archive) if archive.suffix == ".deb" else _zip_members(archive)) as members:
             yield from read(members, True)
     except DAMAGE as error:
@@ -66,7 +66,8 @@ def _deb_members(path: Path) -> Generator[_Member]:
     with _deb_files(path) as stream:
         with tarfile.open(fileobj=stream, mode="r|", bufsize=2**16) as tar:
             yield from ((member.name, partial(tar.extractfile, member)) for member in tar if member.isfile())
-        while stream.read(2**16):  # the checksum comes last, and a stream that is cut between two files looks whole
+        # Read on to the checksum, since a stream that is cut between two files looks complete.
+        while stream.read(2**16):
             pass
 
 
@@ -78,7 +79,7 @@ def _deb_files(path: Path) -> Iterator[IO[bytes]]:
         with DECOMPRESSORS[compression](io.BytesIO(data)) as stream:
             yield stream
         return
-    # Ubuntu's packages have Zstandard, which Python lacks before 3.14. Here dpkg-deb only decompresses.
+    # Ubuntu's packages use Zstandard, which Python lacks before 3.14. dpkg-deb is used only to decompress.
     if not shutil.which("dpkg-deb"):
         raise SourceError(f"its compression ({compression}) needs dpkg-deb, which this machine does not have")
     command = ["dpkg-deb", "--fsys-tarfile", str(path.absolute())]

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _GETTEXT = (".mo", ".po")
 _ENGLISH = (parse_locale("en-US"), parse_locale("en-GB"))  # in order of preference
-# Files of names of places, languages and currencies, which teach no grammar, and of Mozilla's settings for a locale.
+# Files that teach no grammar: names of places, languages and currencies, and Mozilla's settings for a locale.
 _NO_PROSE = ("iso_", "continents-cities", "timezones.", "languageNames.", "regionNames.", "intl.", "calendar-extract.")
 
 
@@ -45,7 +45,7 @@ class CatalogReader:
                 elif place := self._place(path):
                     texts[place[0]][place[1]] = READERS[path.suffix](data)
             except (ValueError, RecursionError) as error:
-                log.warning(f"{name}: passed over {path.name}, which is damaged ({first_line(error)})")
+                log.warning(f"{name}: skipped {path.name}, which is damaged ({first_line(error)})")
         pairs: list[TextPair] = []
         for path, catalog in sorted(catalogs.items()):
             if path.suffix == ".mo" or path.with_suffix(".mo") not in catalogs:
@@ -58,11 +58,11 @@ class CatalogReader:
     def _parse(self, path: PurePosixPath, data: bytes) -> po.Catalog:
         parse = mo.parse if path.suffix == ".mo" else po.parse_bytes
         catalog = parse(data, path.name, self.options)
-        # The program goes by the path, so nobody notices a header that was copied from another language.
+        # Programs go by the path, so a header that was copied from another language is common, and is overridden.
         return replace(catalog, header=catalog.header | {"language": self.locale.language})
 
     def _place(self, path: PurePosixPath) -> tuple[tuple[str, ...], Locale | None] | None:
-        """What the path has in common with the same file in another language, and its own language."""
+        """The path with its language blanked out, which the same file has in every language, and that language."""
         parts = (*path.parent.parts, path.stem, path.suffix)
         for locale in (*_ENGLISH, self.locale):
             if locale in map(parse_locale, parts):

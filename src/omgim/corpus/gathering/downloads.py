@@ -21,7 +21,7 @@ CHOOSING_A_MIRROR = (
 
 
 class SourceError(OmgimError):
-    """One source cannot be had or read. The message is the reason, and gathering goes on."""
+    """One source cannot be fetched or read. The message is the reason, and gathering continues."""
 
 
 class NotListedError(SourceError):
@@ -36,7 +36,7 @@ class Archive:
 
 
 class Downloader:
-    """Keeps each package in a folder of its own, and uses what it finds there without asking for a newer one."""
+    """Caches each package in its own folder, and uses a cached one without checking for a newer version."""
 
     suffix: str
 
@@ -57,7 +57,7 @@ class Downloader:
         return self._fetch(names[-1])
 
     def close(self) -> None:
-        """Lets go of any connections."""
+        """Closes any connections."""
 
     def _fetch(self, name: str) -> Archive:
         permit = Permit("Move it away, or use another --cache_dir.", lambda path: path.suffix == self.suffix)
@@ -85,7 +85,7 @@ class Apt(Downloader):
         if self._obstacle:
             # The other sources alone make a background that is too small to help.
             raise InputError(f"{self._obstacle} {CHOOSING_A_MIRROR}")
-        # Without the option, apt takes a name that it does not know for a pattern, and fetches every match.
+        # Without the option, apt treats an unknown name as a pattern and fetches every match.
         result = run(["apt-get", "download", "-o", "APT::Cmd::Pattern-Only=true", name], folder)
         if result.returncode == 0:
             return
@@ -111,15 +111,16 @@ class Pip(Downloader):
         if not shutil.which("pip") and not find_spec("pip"):
             raise SourceError("this machine has no pip")
         pip = ["pip"] if shutil.which("pip") else [sys.executable, "-m", "pip"]
-        # pip would run a source distribution's setup.py. Which Python a wheel needs is nothing to its catalogs.
+        # Only wheels, as pip would run a source distribution's setup.py. The Python version does not matter for
+        # catalogs.
         flags = ["--only-binary=:all:", "--no-deps", "--ignore-requires-python", "--disable-pip-version-check"]
         result = run([*pip, "download", *flags, "--no-input", "--dest", str(folder), name], folder)
-        if result.returncode:  # it says the same of a missing package as of a missing network
+        if result.returncode:  # pip reports a missing package and a missing network in the same way
             raise NotListedError(f"pip found no wheel or could not fetch it: {_complaint(result, 'ERROR: ')}")
 
 
 def run(command: list[str], folder: Path | None = None) -> subprocess.CompletedProcess[str]:
-    """With messages in English, as some are looked for."""
+    """Runs it with English messages, since the callers search them."""
     environment = os.environ | {"LC_ALL": "C"}
     return subprocess.run(
         command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, errors="replace"

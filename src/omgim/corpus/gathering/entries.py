@@ -10,7 +10,7 @@ from omgim.corpus.reading import TextPair
 from omgim.formats.limits import MAX_TEXT_CHARACTERS
 from omgim.text.normalize import normalize
 
-# By the English text.
+# Entries to skip, by a pattern for their English text.
 _NOT_TRANSLATIONS = {
     "translators' credits": regex.compile(r"(?i)translators?[-_ ]credits|(?:_: .*\n)?your (?:names|emails)"),
     "settings of the locale": regex.compile(
@@ -18,11 +18,11 @@ _NOT_TRANSLATIONS = {
         r"|(?:%[-_0^EO]?[A-Za-z]|[\W\d_])*+|\w|https?://\S+"  # a date's format, a key to press, a local address
     ),
     "lists of search words": regex.compile(r"(?:[^;\n]+;){2,}+"),
-    # The branches differ between languages, and the syntax is no text to learn.
+    # The branches differ between languages, and ICU syntax should not be learned as text.
     "with ICU branches": regex.compile(r"(?s).*\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,.*"),
 }
-_SCRIPTED = "|/|"  # after it, KDE repeats a translation with calls to a script
-_CONTEXT = regex.compile(r"[\w ]+\|(?=[^|\s][^|]*\Z)")  # GLib's older `Menu|_Open`
+_SCRIPTED = "|/|"  # after this mark, KDE repeats a translation with calls to a script
+_CONTEXT = regex.compile(r"[\w ]+\|(?=[^|\s][^|]*\Z)")  # GLib's older way to write a context, as in `Menu|_Open`
 
 
 class Entries:

@@ -25,7 +25,7 @@ class Installed:
 
 
 def find_installed(folders: list[str], wanted: Callable[[PurePosixPath], bool]) -> list[Installed]:
-    # Homebrew links to a package's folders, so links are followed, as far as the usual layout goes.
+    # `**` follows no links, and Homebrew links to a package's folders, so the usual layout is also matched directly.
     patterns = ("**/*.[mp]o", "*/LC_MESSAGES/*.mo", "*/LC_MESSAGES/*.po")
     found = {file for folder in folders for pattern in patterns for file in Path(folder).expanduser().glob(pattern)}
     files = sorted(file.absolute() for file in found if wanted(PurePosixPath(file.as_posix())) and _is_readable(file))

@@ -50,7 +50,7 @@ def gather(
     gathering = _Gathering(locale, GatherReport(str(output)))
     report = gathering.report
 
-    # apt's packages may be of another release, so the two keep theirs apart.
+    # apt's packages may be from another release than the mirror's, so they are cached apart.
     debian = (
         Apt(cache / "debian", refresh) if mirror is None else Mirror(mirror, sources.suite, cache / "mirror", refresh)
     )
@@ -60,7 +60,7 @@ def gather(
         for number, (entry, downloader) in enumerate(bar, 1):
             name = entry.package[0].replace(LANGUAGE_SLOT, tag.lower())
             bar.set_description_str(name)
-            if bar.disable:  # a log has no use for a bar
+            if bar.disable:  # in a log, print a line instead of a bar
                 log.info(f"[{number}/{len(packages)}] {name}")
             try:
                 gathering.add_package(entry, downloader)
@@ -73,7 +73,7 @@ def gather(
     pairs = [(pair[1], pair[0]) if into_english else pair for pair in gathering.entries.pairs]
     report.pairs, report.distinct_sources = len(pairs), len({source for source, _ in pairs})
     report.downloaded_bytes = debian.downloaded_bytes + pip.downloaded_bytes
-    _judge(report, locale, tag)
+    _check_size(report, locale, tag)
     with whole_file(output, lambda _: _check_output(output, overwrite)) as stream:
         write_pairs(pairs, options, stream)
     provenance.write_sources(output.resolve(), report.sources)
@@ -107,12 +107,13 @@ class _Gathering:
         wanted = [list(dict.fromkeys(names))]
         if isinstance(entry, DebianPackage) and entry.english:
             wanted.append([entry.english])
-        # A key can mean another text in another version, and the cached English may be from an earlier run.
+        # Both packages must be the same version, since a key's text can change. If the cache's differ, fetch them
+        # again.
         for again in (False, True):
             archives = [downloader.fetch(names, again) for names in wanted]
             if archives[0].version == archives[-1].version:
                 return archives
-        raise SourceError(f"its version is not that of {archives[-1].name}")
+        raise SourceError(f"its version differs from that of {archives[-1].name}")
 
 
 def _other_locale(options: ReadOptions, flag: str, tag: str) -> Locale:
@@ -126,7 +127,7 @@ def _other_locale(options: ReadOptions, flag: str, tag: str) -> Locale:
 
 
 def _check_output(output: Path, overwrite: bool) -> None:
-    """Before any download, so that no mistake is found out minutes later."""
+    """Runs before any download, so that a mistake is not discovered minutes later."""
     check_outputs([output], [])
     if not output.suffix or (output.exists() and not output.is_file()):
         raise InputError(f"{output}: the corpus is a JSON Lines file with a record beside it. Name it NAME.jsonl.")
@@ -138,7 +139,7 @@ def _check_output(output: Path, overwrite: bool) -> None:
         raise InputError(f"{output}: {folder} is not a folder that you can write to. Choose another place.")
 
 
-def _judge(report: GatherReport, locale: Locale, tag: str) -> None:
+def _check_size(report: GatherReport, locale: Locale, tag: str) -> None:
     is_variant = parse_locale(locale.language) != locale
     hint = f" Variants are kept apart, and {locale.language} may have more than {tag}." if is_variant else ""
     if not report.pairs:

@@ -5,12 +5,12 @@ from functools import cache
 
 from omgim.text.language_tags import Tag, parse_tag
 
-# Most names in a package are no locales: `ko.js` is a file's, and `ko_KR.UTF-8` a locale's.
+# Most names in a package are not locales: `ko.js` is a file name, while `ko_KR.UTF-8` is a locale.
 _MAY_BE_LOCALE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]+)*(?:\.(?i:utf-?8))?(?:@[A-Za-z]+)?")
 
 
 class Locale(Tag):
-    """With nothing left implied: `zh_CN` equals `zh-Hans` and `de` equals `de_DE`, but `zh_TW` and `de_CH` differ."""
+    """A tag with its script and region filled in. `zh_CN` equals `zh-Hans` and `de` equals `de_DE`, but not `de_CH`."""
 
     def package_spellings(self) -> list[str]:
         """How it may be written in the name of a package: `sv` and `sv-se`, but only `pt-br`."""
@@ -21,7 +21,7 @@ class Locale(Tag):
 
 @cache
 def parse_locale(tag: str) -> Locale | None:
-    """None for a name that is no locale of a known language."""
+    """None for a name that is not a locale of a known language."""
     if not _MAY_BE_LOCALE.fullmatch(tag) or not Tag(parse_tag(tag).language).in_full().script:
         return None
     return Locale(*parse_tag(tag).in_full())

@@ -1,4 +1,7 @@
-"""Getting packages from a Debian archive without apt. Its Release file has the index's hash, and that the packages'."""
+"""Getting packages from a Debian archive without apt.
+
+The Release file has the hash of the index, and the index has the hash of each package.
+"""
 
 import hashlib
 import io
@@ -19,13 +22,13 @@ MAX_INDEX_BYTES = 128 * 2**20
 MAX_DOWNLOAD_BYTES = 2**30
 MAX_FAILURES_IN_A_ROW = 3
 
-# Catalogs are the same for every processor, and this index also lists the packages that are for all of them.
+# Catalogs are the same on every architecture, and this index also lists the architecture-independent packages.
 _INDEXES = [f"main/binary-amd64/Packages{suffix}" for suffix in (".xz", ".gz", "")]
 _HASHED_FILE = re.compile(r"^ +([0-9a-fA-F]{64}) +([0-9]{1,18}) +(\S+)\s*?$", re.MULTILINE)
 _FIELD = re.compile(r"^([\w-]+):(.*)", re.MULTILINE)
 _FORMS = {
     "Version": r"[A-Za-z0-9.+~:-]{1,64}",
-    "Filename": r"(?!(?:.*/)?\.\./)[\w.+~%-][\w.+~%:/-]{0,500}",  # below the archive's own folder
+    "Filename": r"(?!(?:.*/)?\.\./)[\w.+~%-][\w.+~%:/-]{0,500}",  # must stay inside the archive's folder
     "Size": r"[0-9]{1,18}",
     "SHA256": r"[0-9a-fA-F]{64}",
 }
@@ -74,7 +77,7 @@ class Mirror(Downloader):
 
     @cached_property
     def _index(self) -> bytes:
-        """With an empty line on both sides of every entry."""
+        """The package index, with an empty line before and after every entry."""
         files = self._listed_indexes()
         for file in files:
             try:

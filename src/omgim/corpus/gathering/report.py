@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from omgim.corpus.report import counted
+from omgim.corpus.report import by_reason, counted
 from omgim.storage.run_info import CorpusSource
 
 
@@ -24,8 +24,7 @@ class GatherReport:
         lines = [f"{s['pairs']:>8,}  {s['name']:<{width}}  {s['version']}  ({s['licence']})" for s in self.sources]
         lines += self.skipped_source_lines()
         if self.skipped:
-            reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.most_common())
-            lines.append(f"Skipped {counted(self.skipped.total(), 'entry', 'entries')}: {reasons}")
+            lines.append(f"Skipped {counted(self.skipped.total(), 'entry', 'entries')}: {by_reason(self.skipped)}")
         return [
             *lines,
             f"Read {self.package_bytes / 1e6:.0f} MB of packages, {self.downloaded_bytes / 1e6:.0f} MB downloaded now",
@@ -34,10 +33,10 @@ class GatherReport:
         ]
 
     def skipped_source_lines(self) -> list[str]:
-        by_reason: dict[str, list[str]] = {}
+        grouped: dict[str, list[str]] = {}
         for name, reason in self.skipped_sources.items():
-            by_reason.setdefault(reason, []).append(name)
-        return [f"Skipped {', '.join(names)}: {reason}" for reason, names in by_reason.items()]
+            grouped.setdefault(reason, []).append(name)
+        return [f"Skipped {', '.join(names)}: {reason}" for reason, names in grouped.items()]
 
     def as_json(self) -> str:
         return json.dumps(vars(self), ensure_ascii=False)

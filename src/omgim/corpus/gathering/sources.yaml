@@ -65,7 +65,7 @@ wheels:
   - {package: django-allauth, licence: MIT}
   - {package: django-cms, licence: BSD-3-Clause}
 
-# Folders with gettext catalogs. Those that do not exist are passed over.
+# Folders with gettext catalogs. Those that do not exist are skipped.
 installed:
   - /usr/share/locale
   - /usr/share/locale-langpack

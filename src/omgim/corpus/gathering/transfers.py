@@ -21,14 +21,14 @@ log = logging.getLogger(__name__)
 
 RETRY_WAITS = (1, 2, 4)  # seconds
 TIMEOUT = 30  # seconds of silence
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 _UNREACHABLE = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 
 
 @dataclass(frozen=True)
 class RemoteFile:
     path: str
-    size: int  # without a hash, only the most that is accepted
+    size: int  # the exact size if there is a hash, or else the largest that is accepted
     sha256: str | None = None
 
 
@@ -36,7 +36,7 @@ class NotFoundError(SourceError):
     """The server has no such file."""
 
 
-class _PassingError(SourceError):
+class _TransientError(SourceError):
     """Another try may succeed."""
 
 
@@ -52,10 +52,10 @@ class Site:
             try:
                 self._receive(file, stream)
                 return _verify(file, stream)
-            except (httpx2.RequestError, _PassingError) as error:
+            except (httpx2.RequestError, _TransientError) as error:
                 reason = _describe(error)
                 if (wait := next(waits, None)) is None:
-                    if isinstance(error, _UNREACHABLE):  # no other file would fare better
+                    if isinstance(error, _UNREACHABLE):  # every other file would fail too
                         raise OmgimError(
                             f"{self.address} cannot be reached ({reason}). Check the address, the network and the "
                             "proxy settings. The same command then goes on where this one stopped."
@@ -63,7 +63,8 @@ class Site:
                     raise SourceError(reason) from None
             log.warning(f"{PurePosixPath(file.path).name}: {reason}; trying again")
             time.sleep(wait)
-            if not file.sha256 or stream.tell() >= file.size:  # only a hash shows that two parts belong together
+            # Resume only if a hash can show that the parts belong together.
+            if not file.sha256 or stream.tell() >= file.size:
                 _empty(stream)
 
     def close(self) -> None:
@@ -82,7 +83,7 @@ class Site:
             with tqdm(
                 desc=name, total=total, initial=stream.tell(), unit="B", unit_scale=True, leave=False, disable=None
             ) as bar:
-                # Raw, because some servers call a .gz file's own compression a content encoding.
+                # Read raw, because some servers label a .gz file's own compression as a content encoding.
                 for chunk in response.iter_raw():
                     if stream.tell() + len(chunk) > file.size:
                         raise SourceError(f"the download is larger than the {file.size:,} bytes that it may have")
@@ -110,7 +111,7 @@ class Site:
 
 
 def parse_address(address: str) -> httpx2.URL:
-    """Signatures are not checked, so nothing but TLS keeps others on the network from changing the files."""
+    """Requires https. Signatures are not checked, so only TLS stops others on the network from changing the files."""
     try:
         url = httpx2.URL(address.strip())
         host = url.host
@@ -131,7 +132,11 @@ def _is_loopback(host: str) -> bool:
 
 
 def _refusal(status: int) -> SourceError:
-    kind = _PassingError if status in _PASSING_STATUSES else NotFoundError if status in (404, 410) else SourceError
+    kind = SourceError
+    if status in _TRANSIENT_STATUSES:
+        kind = _TransientError
+    elif status in (404, 410):
+        kind = NotFoundError
     return kind(f"the server answers {status} {httpx2.codes.get_reason_phrase(status)}".rstrip())
 
 
@@ -145,13 +150,13 @@ def _verify(file: RemoteFile, stream: IO[bytes]) -> None:
     if not file.sha256:
         return
     if stream.tell() < file.size:
-        raise _PassingError(f"the download was cut off after {stream.tell():,} of {file.size:,} bytes")
+        raise _TransientError(f"the download was cut off after {stream.tell():,} of {file.size:,} bytes")
     stream.seek(0)
     digest = hashlib.sha256()
     while chunk := stream.read(2**20):
         digest.update(chunk)
     if digest.hexdigest() != file.sha256:
-        raise _PassingError("its SHA-256 hash is not the one that the archive lists")
+        raise _TransientError("its SHA-256 hash is not the one that the archive lists")
 
 
 def _empty(stream: IO[bytes]) -> None:

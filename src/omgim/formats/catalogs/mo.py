@@ -29,7 +29,7 @@ def parse(data: bytes, name: str, options: ReadOptions) -> po.Catalog:
     entries: list[po.Entry] = []
     header: dict[str, str] = {}
     for original, translation in zip(originals, translations, strict=True):
-        if not original:  # the header, whose names of translators are often in some older encoding
+        if not original:  # the header, in which translators' names are often in an older encoding
             header = po.header_fields(translation.decode(encoding, "replace"))
             continue
         number = len(entries) + 1
@@ -56,6 +56,6 @@ def _string_tables(data: bytes, name: str) -> list[list[bytes]]:
         raise damaged from None
     if any(len(table) < count or any(length + at > len(data) for length, at in table) for table in tables):
         raise damaged
-    # Entries can all point at the same bytes.
+    # A small file could expand enormously, since all its entries can point at the same bytes.
     check_unpacked_size(name, len(data), sum(length for table in tables for length, _ in table))
     return [[data[at : at + length] for length, at in table] for table in tables]

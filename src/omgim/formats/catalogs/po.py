@@ -69,7 +69,7 @@ class Catalog:
         return primary_language(code[0]) if code else None
 
     def is_for(self, language: str) -> bool:
-        """Or says nothing of its language."""
+        """A catalog that states no language counts as being for any."""
         return self.language is None or any(
             serves(tag, language) for tag in regex.findall(r"^[\w@-]+", self.header["language"])
         )
@@ -79,7 +79,7 @@ class Catalog:
 
 
 def with_line_feeds(text: str) -> str:
-    """For a file whose lines end in a lone CR. Its positions stay."""
+    """Turns lone CRs into line feeds, in a file that has none. Positions do not change."""
     return text if "\n" in text else text.replace("\r", "\n")
 
 
@@ -90,13 +90,14 @@ def parse(text: str, name: str) -> Catalog:
     obsolete, header_end, position, line, counted = 0, 0, 0, 1, 0
     while True:
         comments = _COMMENTS.match(text, position)
-        assert comments  # it also matches nothing
+        assert comments  # the pattern also matches the empty string
         start = comments.end()
         line += text.count("\n", counted, start)
         counted = start
         if (last_obsolete := text.rfind("\n#~", max(position - 1, 0), start)) >= 0:
             obsolete += len(_OBSOLETE.findall(comments[0]))
-            position = text.find("\n", last_obsolete + 1, start) + 1 or start  # flags above belong to that entry
+            # Flags above an obsolete entry belong to that entry.
+            position = text.find("\n", last_obsolete + 1, start) + 1 or start
         if start == len(text):
             return Catalog(entries, header, obsolete, header_end)
         match = _ENTRY.match(text, start)
@@ -125,7 +126,7 @@ def parse(text: str, name: str) -> Catalog:
 
 
 def previous_entry(text: str, entry: Entry) -> Entry | None:
-    """The entry with the ids that its translation was made for, which `msgmerge --previous` keeps in `#|` comments."""
+    """The entry with the ids that it was translated from, which `msgmerge --previous` keeps in `#|` comments."""
     ids = "".join(_PREVIOUS_LINE.findall(text, entry.comments_start, entry.start))
     if not (match := _PREVIOUS_IDS.search(ids)):
         return None
@@ -182,7 +183,7 @@ def catalog_pairs(catalog: Catalog, options: ReadOptions, skipped: Counter[str])
 
 
 def _only_respells(catalog: Catalog, source_lang: str, target_lang: str) -> bool:
-    """Whether it is a catalog for English whose ids are English too, as en_GB's are, or keys."""
+    """Whether it is an English catalog that translates nothing: its ids are keys, or English too, as in en_GB."""
     if catalog.language != "en" or source_lang == target_lang:
         return False
     other = target_lang if source_lang == "en" else source_lang
@@ -213,5 +214,5 @@ def _pairs(entry: Entry, catalog: Catalog, language: str) -> list[tuple[str, str
     last = len(entry.forms) - 1
     pairs = [(entry.singular, entry.forms[min(one, last)]), (entry.plural, entry.forms[min(several, last)])]
     if len(_FIELD.findall(entry.singular)) < len(_FIELD.findall(pairs[0][1])):
-        del pairs[0]  # "One photo" is not what a form says that shows the number
+        del pairs[0]  # "One photo" does not match a form that shows the number
     return [pair for pair in dict.fromkeys(pairs) if pair[1]]

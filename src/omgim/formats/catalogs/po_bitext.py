@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+from typing import Literal
 
 import regex
 
@@ -16,7 +17,7 @@ from omgim.formats.unit import CODE, Id, NoMessagesError, Resource, Syntax, Unit
 from omgim.text.code_samples import reads_as_sentence
 from omgim.text.format_strings import BRACE_FIELD, DIRECTIVE
 
-_NUMBERED = "c objc php perl javascript ruby java-printf awk tcl d gcc-internal gfc-internal boost".split()  # noqa: SIM905
+_NUMBERED = ("c objc php perl javascript ruby java-printf awk tcl d gcc-internal gfc-internal boost").split()  # noqa: SIM905
 _SPHINX_REFERENCE = regex.compile(r"^#:.*\.rst\b", regex.MULTILINE)
 _COMMENT = regex.compile(r"^[ \t]*#\.? +(?!omgim: )([^\r\n]+)", regex.MULTILINE)
 _OWN_NOTE = regex.compile(r"^# omgim: (?!was:|revision)([^\r\n]*)", regex.MULTILINE)
@@ -53,7 +54,7 @@ class Bitext:
         for id, entry in self._wanted.items():
             syntax = _syntax(entry)
             if is_sphinx and entry.plural is None:
-                # Sphinx unwraps paragraphs, so only literal blocks have line breaks. `::` announces one.
+                # Sphinx unwraps paragraphs, so only literal blocks have line breaks. Such a block also follows `::`.
                 is_literal = "\n" in entry.singular or (before.endswith("::") and not reads_as_sentence(entry.singular))
                 syntax = CODE if is_literal else syntax._replace(kind="documentation")
             before, own = entry.singular, self._present.get(id)
@@ -94,8 +95,8 @@ class Bitext:
             return (entry.singular,)
         forms = self._catalog.plural_forms(self._language)
         (one, _), fields = forms.typical_indices(), _fields(entry.plural)
-        # French's first form also serves 0 and Russian's 21, so it comes from the singular only if that shows the
-        # number, or if a translator has done without it for 0 and 1.
+        # The first form also serves 0 in French and 21 in Russian. So it is translated from the singular only if that
+        # shows the number too, or if a translator has already left the number out of a form for 0 and 1.
         written = own.forms[one] if own and own.plural and one < len(own.forms) else ""
         is_spelled_out = written and one not in forms.indices[2:] and len(_fields(written)) < len(fields)
         is_singular = forms.is_only_for_one(one) or is_spelled_out or _fields(entry.singular) == fields
@@ -120,10 +121,11 @@ class Bitext:
             unit = written.get(id)
             if own := self._present.get(id):
                 position = own.end
-                edits += [Edit(own.comments_start, own.end, self._entry(unit, wanted, own))] if unit else []
+                if unit:
+                    edits.append(Edit(own.comments_start, own.end, self._entry(unit, wanted, own)))
             elif unit:
                 comments = self._template[wanted.comments_start : wanted.start]
-                if revived := self._obsolete.get(id):  # gettext would refuse the two side by side
+                if revived := self._obsolete.get(id):  # gettext refuses a live and an obsolete entry with the same id
                     edits.append(Edit(revived[1].start(), revived[1].end(), ""))
                     comments = "".join(_TRANSLATOR_COMMENT.findall(revived[1]["comments"])) + comments
                 entry = LINE_END.sub(self._newline, self._new_entry(unit, wanted, comments))
@@ -172,11 +174,16 @@ def _by_id(catalog: Catalog, name: str) -> dict[Id, Entry]:
 
 def _syntax(entry: Entry) -> Syntax:
     dialects = {flag.removesuffix("-format") for flag in entry.flags}
-    counts_written = "%n" in entry.singular and dialects & {"c", "objc"}  # there, it takes an argument
+    counts_written = "%n" in entry.singular and dialects & {"c", "objc"}  # in C, %n takes an argument
     is_ordered = counts_written or dialects & {"python", "lua", "go"}
+    printf: Literal["", "numbered", "ordered"] = ""
+    if is_ordered:
+        printf = "ordered"
+    elif not dialects.isdisjoint(_NUMBERED):
+        printf = "numbered"
     return Syntax(
         "message",
-        printf="ordered" if is_ordered else "" if dialects.isdisjoint(_NUMBERED) else "numbered",
+        printf=printf,
         has_brace_fields=not dialects.isdisjoint(("python-brace", "rust", "c++")),
         plural_forms=() if entry.plural is None else (entry.singular, entry.plural),
     )

@@ -1,4 +1,4 @@
-"""Spelling a gettext entry. A draft is marked fuzzy, so that gettext ignores it until it is approved."""
+"""Writing a gettext entry. A draft is marked fuzzy, so that gettext ignores it until it is approved."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def approved_comments(comments: str) -> str:
 
 
 def draft_comments(comments: str, notes: Sequence[str], flags: Sequence[str], newline: str) -> str:
-    """With these notes after the translators' own, and with these flags before the others."""
+    """Adds the notes after the translators' comments, and the flags before any other flags."""
     comments = _OWN_NOTE.sub("", comments)
     if flags and (line := FLAG_LINE.search(comments)):
         comments = f"{comments[: line.start(1)]} {', '.join(flags)},{comments[line.start(1) :]}"
@@ -36,7 +36,7 @@ def msgstr_lines(entry: Entry, forms: Sequence[str]) -> list[str]:
 
 
 def _quoted(keyword: str, message: str) -> list[str]:
-    """Wrapped as gettext's own tools wrap, near enough that they leave a small diff."""
+    """Wraps lines much as gettext's own tools do, so that running them later gives a small diff."""
     escaped = [line.translate(_ESCAPED) for line in re.findall(r"[^\n]*\n|[^\n]+", message)]
     if len(escaped) <= 1 and _columns(whole := f'{keyword} "{"".join(escaped)}"') <= _WIDTH:
         return [whole]
@@ -53,5 +53,5 @@ def _quoted(keyword: str, message: str) -> list[str]:
 
 
 def _columns(text: str) -> int:
-    """Hangul and Han take two columns and three bytes. Other scripts come out a little narrow, which is harmless."""
+    """Hangul and Han take two columns and three bytes. Other scripts are measured a little wide, which is harmless."""
     return (len(text) + len(text.encode("utf-8", "replace"))) // 2

@@ -20,13 +20,13 @@ from omgim.text.languages import primary_language
 from omgim.text.locale_names import locale_in_path
 from omgim.text.wording import digest
 
-# Where lupdate's count of plural forms is not CLDR's.
+# The languages for which lupdate's number of plural forms differs from CLDR's.
 _LANGUAGES = {1: "fa hu om tr tt za", 2: "br he km kw lo to wo", 3: "dv ga gv mi mk sa", 4: "mt", 5: "cy"}
 _FORMS = {language: count for count, languages in _LANGUAGES.items() for language in languages.split()}
 _OWN = "omgim: "
-# Linguist keeps a comment when a person edits the text, so this names the source and the draft that it was about.
+# Linguist keeps comments when a person edits the text, so this stamp names the source and draft that they are about.
 _STAMP = re.compile(rf"^{_OWN}draft v1 (?P<source>\w+) (?P<draft>\w+)", re.MULTILINE)
-_WAS = re.compile(rf"^{_OWN}was: (.*)", re.MULTILINE)
+_PREVIOUS = re.compile(rf"^{_OWN}was: (.*)", re.MULTILINE)
 _INDENT = re.compile(r"\r?\n[ \t]*\Z")
 
 
@@ -34,8 +34,8 @@ class Message(NamedTuple):
     element: Element
     context: str
     source: str
-    forms: tuple[str, ...]  # none if all are empty
-    type: str  # empty for a finished one
+    forms: tuple[str, ...]  # empty if every form is empty
+    type: str  # empty for a finished message
 
     @property
     def is_live(self) -> bool:
@@ -63,12 +63,12 @@ class Catalog:
                 message = Message(element, context, _text(element.child("source")), forms if any(forms) else (), type)
                 key = element.attributes.get("id")
                 id = (key,) if key else (context, message.source, message.field("comment"))
-                # Of duplicates, lrelease takes the first too.
+                # Of duplicates the first is kept, as in lrelease, but a live message beats an obsolete one.
                 if message.source and (id not in self.messages or self.messages[id].is_live < message.is_live):
                     self.messages[id] = message
 
     def indent(self, element: Element) -> str:
-        """With the line break before it."""
+        """The element's indentation, with the line break before it."""
         found = _INDENT.search(self.text, max(element.start - 200, 0), element.start)
         return found[0] if found else ""
 
@@ -81,7 +81,7 @@ class Catalog:
 
 
 def _holders(translation: Element | None) -> list[Element]:
-    """The element that has each form's text. Of several lengths, the first is the full one."""
+    """The element that holds each form's text. If there are length variants, the first is the full text."""
     forms = (list(translation.children("numerusform")) or [translation]) if translation else []
     return [form.child("lengthvariant") or form for form in forms]
 
@@ -91,13 +91,13 @@ def _text(element: Element | None) -> str:
 
 
 def _byte(element: Element) -> str:
-    """How a character is written that XML forbids."""
+    """Reads a `<byte>` element, which is how Qt writes a character that XML forbids."""
     code = re.fullmatch(r"x([0-9a-fA-F]{1,3})|([0-9]{1,4})", element.attributes.get("value", ""))
     return chr(int(code[1], 16) if code[1] else int(code[2])) if code else ""
 
 
 def _escaped(text: str) -> str:
-    """As lupdate writes it, so that its next run changes nothing."""
+    """Escapes as lupdate does, so that its next run changes nothing."""
     text = escape(text).replace("&#x27;", "&apos;").replace("\r", "&#xd;")
     return NOT_XML.sub(lambda sign: f'<byte value="x{ord(sign[0]):x}"/>', text)
 
@@ -105,7 +105,7 @@ def _escaped(text: str) -> str:
 def read_pairs(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[tuple[str, str, int]]:
     catalog = Catalog("".join(TextFile(path, options, declares=True).chunks()), str(path))
     declared = catalog.root.attributes.get("sourcelanguage") or "", catalog.language or ""
-    # A file for English whose sources are English too has only the plurals spelled out.
+    # An English file whose sources are English too only spells out plurals, so it has no pairs.
     fits = [step for step in (1, -1) if _fits(declared, options.languages[::step])]
     fits = fits if declared[0] or primary_language(declared[1] or "und") != "en" else []
     for message in catalog.messages.values():
@@ -155,7 +155,7 @@ class Bitext:
         return apply_edits(template.text, edits)
 
     def _with_language(self, catalog: Catalog) -> Edit:
-        """lrelease picks the plural rules by it."""
+        """Sets the file's language, from which lrelease picks the plural rules."""
         start, end = catalog.root.start, catalog.root.inside
         tag = with_attributes(catalog.text[start:end], {"language": self._language.replace("-", "_")})
         return Edit(start, end, tag + ("</TS>" if end == catalog.root.end else ""))
@@ -173,7 +173,7 @@ class Bitext:
             notes=tuple(filter(None, notes)),
             name="|".join(filter(None, id)),
             line=message.element.line,
-            syntax=Syntax("message", plural_forms=(message.source,) * message.is_plural),
+            syntax=Syntax("message", plural_forms=(message.source,) if message.is_plural else ()),
         )
 
     def _target_unit(self, id: Id, own: Message) -> Unit:
@@ -193,9 +193,9 @@ class Bitext:
             return unit._replace(
                 state="stale", previous=earlier._replace(state="draft", origin="model") if is_draft else earlier
             )
-        was = [form.replace("\\n ", "\n") for form in _WAS.findall(comment)]
+        forms = [form.replace("\\n ", "\n") for form in _PREVIOUS.findall(comment)]
         unit = unit._replace(
-            state="draft", previous=self._as_unit(id, own, old, was) if was and old != own.source else None
+            state="draft", previous=self._as_unit(id, own, old, forms) if forms and old != own.source else None
         )
         return with_remarks(unit, comment.partition("\n")[0])
 
@@ -209,7 +209,8 @@ class Bitext:
             unit, message = written.get(id), own.messages.get(id)
             if message:
                 lasts[message.context] = message.element
-                edits += self._edits(own, message, wanted, unit) if unit else ()
+                if unit:
+                    edits += self._edits(own, message, wanted, unit)
             elif unit:
                 context = own.contexts.get(wanted.context)
                 entry, after = self._new_message(wanted, unit), lasts.get(wanted.context)
@@ -226,15 +227,17 @@ class Bitext:
             edits.append(own.filled(own.root, f"\n{added}", language=language))
         else:
             edits.append(Edit(own.root.close, own.root.close, added))
-            edits += [] if own.root.attributes.get("language") else [self._with_language(own)]
+            if not own.root.attributes.get("language"):
+                edits.append(self._with_language(own))
         newline = line_end(own.text)
         return apply_edits(own.text, (edit._replace(text=re.sub(r"\r?\n", newline, edit.text)) for edit in edits))
 
     def _new_message(self, wanted: Message, unit: Unit) -> str:
         template, element = self._template, wanted.element
         edits = list(self._edits(template, wanted._replace(forms=()), wanted, unit))
-        for location in element.children("location"):  # a relative line would shift those of the later messages
-            edits += [template.removal(location)] if location.attributes.get("line", "")[:1] in ("+", "-") else []
+        for location in element.children("location"):  # a relative line number would shift those of later messages
+            if location.attributes.get("line", "")[:1] in ("+", "-"):
+                edits.append(template.removal(location))
         return template.indent(element) + edited_part(template.text, element.start, element.end, edits)
 
     def _edits(self, catalog: Catalog, own: Message, wanted: Message, unit: Unit) -> Iterator[Edit]:
@@ -254,23 +257,22 @@ class Bitext:
             yield Edit(source.end, source.end, f"{indent}<oldsource>{_escaped(earlier.sources[0])}</oldsource>")
         lines = _comment(own, False)
         if unit.state == "draft":
-            was = ("was: " + form.replace("\n", "\\n ") for form in (earlier.targets if earlier else ()))
+            previous = ("was: " + form.replace("\n", "\\n ") for form in (earlier.targets if earlier else ()))
             stamp = [f"draft v1 {digest(wanted.source)} {digest(' '.join(unit.targets))}"] if unit.origin else []
-            lines += [review_note(unit), *(_OWN + line for line in (*was, *stamp))]
+            lines += [review_note(unit), *(_OWN + line for line in (*previous, *stamp))]
         comment = "<translatorcomment>{}</translatorcomment>".format(_escaped("\n".join(lines))) if lines else ""
         type = None if is_finished else "unfinished"
         if not translation:
             last = list(element.children())[-1]
             state = f' type="{type}"' if type else ""
             forms = self._forms(wanted, unit.targets, indent)
-            yield Edit(
-                last.end, last.end, f"{comment and indent}{comment}{indent}<translation{state}>{forms}</translation>"
-            )
+            before = indent + comment if comment else ""
+            yield Edit(last.end, last.end, f"{before}{indent}<translation{state}>{forms}</translation>")
             return
-        yield Edit(translation.start, translation.start, comment and comment + indent)
+        yield Edit(translation.start, translation.start, comment + indent if comment else "")
         holders = _holders(translation)
         if own.forms and own.is_plural == wanted.is_plural and len(holders) >= len(unit.targets) > 0:
-            # What else the translation has stays, such as shorter variants.
+            # Only the texts are replaced, so that anything else stays, such as shorter variants.
             pairs = ((one, text) for one, text in zip(holders, unit.targets, strict=False) if text != _text(one))
             inner = [catalog.filled(holder, _escaped(text)) for holder, text in pairs]
             if holders != [translation] or not inner:
@@ -287,11 +289,11 @@ class Bitext:
     def _forms(self, message: Message, forms: Sequence[str], indent: str) -> str:
         if not message.is_plural:
             return _escaped("".join(forms))
-        inner = indent and f"{indent}    "
+        inner = f"{indent}    " if indent else ""
         return "".join(f"{inner}<numerusform>{_escaped(f)}</numerusform>" for f in forms or [""] * self._count) + indent
 
 
 def _comment(message: Message, is_own: bool) -> list[str]:
-    """The lines of the translator's comment that are omgim's, or the others."""
+    """The lines of the translator's comment that omgim wrote if `is_own`, or else the other lines."""
     comment = message.field("translatorcomment")
     return [line for line in comment.split("\n") if line.startswith(_OWN) == is_own] if comment else []

@@ -32,7 +32,7 @@ class Element:
     attributes: dict[str, str]
     line: int
     start: int
-    close: int = 0  # where the end tag starts; it means nothing for `<empty/>`
+    close: int = 0  # where the end tag starts; meaningless for `<empty/>`
     content: list["Element | str"] = field(default_factory=list)
 
     def children(self, tag: str) -> list["Element"]:
@@ -68,13 +68,13 @@ class Segment:
     target: Element | None
     source_lang: str | None
     target_lang: str | None
-    locked: bool  # by translate="no"
+    locked: bool  # marked translate="no"
     preserves_space: bool
     file: str  # the name of the `<file>` that it is in
 
     @property
     def shown_source(self) -> Element:
-        """What the target answers: the source, or its copy that a tool has cut into sentences."""
+        """The text that the target translates: the source, or the copy of it that a tool has split into sentences."""
         return self.holder.child("seg-source") or self.source
 
     @property
@@ -88,7 +88,7 @@ class Segment:
 
     @property
     def is_untranslated(self) -> bool:
-        """Extraction tools leave the target out, leave it empty, or copy the source into it and call it new."""
+        """Extraction tools omit the target, leave it empty, or copy the source into it and mark it as new."""
         if self.target is None or not (text := self.target.text()).strip():
             return True
         return self.state in ("new", "needs-translation", "initial") and text == self.source.text()
@@ -100,18 +100,20 @@ class Segment:
         return is_our_draft or state in ("new", "initial") or state.startswith("needs-")
 
     def unconfirmed(self) -> Callable[[str | None], bool]:
-        """By the marks that translators' tools add to the standard's. The answer is for a sentence's id, if any."""
+        """Reads the non-standard marks of translators' tools.
+
+        The result takes a sentence's id, or None for the unit.
+        """
         if definitions := self.unit.child("seg-defs"):
             levels = {seg.attributes.get("id"): seg.attributes.get("conf") for seg in definitions.children("seg")}
             any_open = any(level not in TRADOS_CONFIRMED for level in levels.values())
-            # A segment that was split is "4 a" here, and "4_x0020_a" where its text is.
+            # A segment that was split has the id "4 a" here, but "4_x0020_a" in the text.
             return lambda key: levels.get(key.replace("_x0020_", " ")) not in TRADOS_CONFIRMED if key else any_open
         marks = self.unit.attributes
         qualifier = self.target.attributes.get("state-qualifier", "") if self.target else ""
         is_doubtful = marks.get("approved") == "no" or (qualifier.startswith(_SUGGESTED) and "approved" not in marks)
-        is_open = marks.get("m:confirmed") in ("0", "false") or marks.get("mq:status", "").startswith(
-            _MEMOQ_UNCONFIRMED
-        )
+        is_memoq_open = marks.get("mq:status", "").startswith(_MEMOQ_UNCONFIRMED)
+        is_open = marks.get("m:confirmed") in ("0", "false") or is_memoq_open
         return lambda _: is_open or (is_doubtful and self.state is None)
 
 
@@ -123,7 +125,7 @@ def segments(chunks: Iterable[str], name: str) -> Iterator[Segment]:
 
 
 class _Reader:
-    """Keeps nothing but the open elements and the unit being read."""
+    """Keeps only the open elements and the current unit in memory."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -160,7 +162,7 @@ class _Reader:
 
     def _refuse_entity(self, entity: str, *_: object) -> NoReturn:
         raise InputError(
-            f"{self._name}, line {self._parser.CurrentLineNumber}: the entity &{entity}; is never resolved. "
+            f"{self._name}, line {self._parser.CurrentLineNumber}: the entity &{entity}; is not supported. "
             "Write its text in its place and remove the DOCTYPE."
         )
 
@@ -224,7 +226,7 @@ def wrapped(content: str) -> str:
 
 
 def canonical(element: Element) -> str:
-    """Its words and tags, however a tool has spelled and wrapped them."""
+    """Its words and tags, in a form that does not depend on how a tool escaped and wrapped them."""
     parts = (
         part if isinstance(part, str) else f"<{part.tag} {sorted(part.attributes.items())}>{canonical(part)}</>"
         for part in element.content
@@ -276,7 +278,7 @@ def _aligned(segment: Segment) -> list[tuple[Element, Element | None]]:
 
 
 def plain_text(element: Element) -> str:
-    """The words without formatting. A placeholder gives the field that it stands for, such as `%s`."""
+    """The words without formatting. A placeholder becomes the field that it stands for, such as `%s`."""
     if element.tag == "cp":
         return _code_point(element.attributes.get("hex", ""))
     text = "".join([part if isinstance(part, str) else plain_text(part) for part in element.content])

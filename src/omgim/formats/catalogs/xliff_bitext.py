@@ -7,7 +7,7 @@ from omgim.formats.catalogs.notes import with_remarks
 from omgim.formats.catalogs.xliff import Element, Segment, canonical, segments
 from omgim.formats.catalogs.xliff_tags import Tags
 from omgim.formats.catalogs.xliff_template import Segments, as_translation, merged
-from omgim.formats.catalogs.xliff_writer import Writer, own_note, was_comment
+from omgim.formats.catalogs.xliff_writer import Writer, own_note, previous_comment
 from omgim.formats.document import Document
 from omgim.formats.unit import Id, NoMessagesError, Resource, Syntax, Unit
 from omgim.text.language_tags import serves
@@ -62,15 +62,15 @@ class Bitext:
 
     def _target_unit(self, id: Id, segment: Segment) -> Unit:
         tags, target = self._tags, segment.target
-        is_open, was = segment.unconfirmed(), was_comment(tags, segment.unit)
-        start = was.start() if was else segment.unit.start
+        is_open, comment = segment.unconfirmed(), previous_comment(tags, segment.unit)
+        start = comment.start() if comment else segment.unit.start
         first = tags.in_characters(start)
         unit = Unit(
             id,
             self._said(id, segment.shown_source, tags),
             () if not target or segment.is_untranslated else self._said(id, target, tags),
             "draft" if segment.needs_review or is_open(None) else "approved",
-            previous=was and Unit(id, (was["source"].decode(),), (was["target"].decode(),)),
+            previous=Unit(id, (comment["source"].decode(),), (comment["target"].decode(),)) if comment else None,
             name=id[1],
             target_line=(target or segment.source).line,
             span=(first, first + len(tags.raw(start, tags.end(segment.unit)))),
@@ -91,16 +91,16 @@ class Bitext:
 
 
 def _is_template(segment: Segment, languages: tuple[str, str]) -> bool:
-    """Symfony, Xcode and Angular repeat the source in the target, as a translation into its own language."""
+    """Symfony, Xcode and Angular write a template as a translation of the source into its own language."""
     declared = segment.target_lang
     return bool(declared and serves(declared, languages[0]) and not serves(declared, languages[1]))
 
 
 def _by_id(text: str, name: str, template: Segments | None = None) -> Segments:
-    """By the `<file>`, the unit's id, how many before it had that id, and the segment's number."""
+    """A segment's id is its `<file>`, its unit's id, a count of the units with that id, and its number in the unit."""
     found = list(segments([text], name))
     own, wanted = dict.fromkeys(s.file for s in found), dict.fromkeys(id[0] for id in template or ())
-    # A file whose name holds its language, such as en.lproj/Main.strings, is known by its place.
+    # A file whose name includes its language, such as en.lproj/Main.strings, is matched by its position.
     renamed = dict(zip((n for n in own if n not in wanted), (n for n in wanted if n not in own), strict=False))
     by_id: Segments = {}
     counts: Counter[Id] = Counter()
@@ -108,7 +108,8 @@ def _by_id(text: str, name: str, template: Segments | None = None) -> Segments:
     for segment in found:
         unit = renamed.get(segment.file, segment.file), segment.unit.attributes.get("id", "")
         number = number + 1 if segment.unit is previous else 0
-        counts[unit] += not number
+        if number == 0:
+            counts[unit] += 1
         by_id[*unit, str(counts[unit]), str(number)], previous = segment, segment.unit
     return by_id
 

@@ -20,12 +20,12 @@ class Tags:
         return self.data[start:end].decode("utf-8")
 
     def edited(self, edits: Iterable[Edit]) -> str:
-        # As Latin-1, each byte is a character.
+        # Decoded as Latin-1, each byte is one character, so byte positions can be used as they are.
         in_bytes = (edit._replace(text=edit.text.encode().decode("latin-1")) for edit in edits)
         return apply_edits(self.data.decode("latin-1"), in_bytes).encode("latin-1").decode()
 
     def in_characters(self, position: int) -> int:
-        """Quick for positions that are asked for in order."""
+        """Converts a byte position to a character position. It is fast if positions are asked for in order."""
         done, characters = self._counted if self._counted[0] <= position else (0, 0)
         self._counted = position, characters + len(self.raw(done, position))
         return self._counted[1]

@@ -1,4 +1,4 @@
-"""Giving an XLIFF file the sources of its template. The template's own targets never come along."""
+"""Copying a template's sources into an XLIFF file. The template's own targets are never copied."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 
@@ -24,9 +24,9 @@ def as_translation(template: Tags, wanted: Segments, language: str) -> str:
 def merged(
     tags: Tags, present: Segments, template: Tags, wanted: Segments, written: Container[Id], name: str
 ) -> tuple[str, set[Id]]:
-    """With the units that are to be written as the template has them. Also says which segments lost their targets."""
+    """The file with the template's version of each unit in `written`, and the segments that lost their targets."""
     if not present:
-        raise InputError(f"{name}: has no unit beside which new ones could go. Delete it to start afresh.")
+        raise InputError(f"{name}: has no units, so there is no place for the new ones. Delete it to start afresh.")
     own_units, edits, emptied = _units(present), list[Edit](), set[Id]()
     firsts = {key[0]: found[0].unit for key, found in reversed(own_units.items())}
     language = next(iter(present.values())).target_lang or ""
@@ -42,7 +42,8 @@ def merged(
             continue
         elif own and len(own) == len(found):
             for id, old, new in zip(ids, own, found, strict=True):
-                edits += _new_source(tags, old, template, new) if id in written else ()
+                if id in written:
+                    edits += _new_source(tags, old, template, new)
             edits += _new_child("originalData", tags, own[0].unit, template, found[0].unit)
         elif own:
             emptied.update(ids)

@@ -15,18 +15,18 @@ from omgim.formats.unit import Id, Unit
 from omgim.formats.xml_tree import ATTRIBUTE, spelled
 
 _BEFORE_ROOT = regex.compile(rb"<!--.*?-->|<(?P<root>[\w.:-]*xliff)[\s>]", regex.DOTALL)
-_WAS = re.compile(rb"<!-- omgim: was: (?P<source>.*?) \xe2\x86\x92 (?P<target>.*) -->\s*", re.DOTALL)
+_PREVIOUS = re.compile(rb"<!-- omgim: was: (?P<source>.*?) \xe2\x86\x92 (?P<target>.*) -->\s*", re.DOTALL)
 
 
-def was_comment(tags: Tags, unit: Element) -> re.Match[bytes] | None:
+def previous_comment(tags: Tags, unit: Element) -> re.Match[bytes] | None:
     """The comment before a revised unit, which shows the translation that the draft has replaced."""
     if not tags.data[max(0, unit.start - 200) : unit.start].rstrip().endswith(b"-->"):
         return None
-    return _WAS.fullmatch(tags.data, tags.data.rfind(b"<!--", 0, unit.start), unit.start)
+    return _PREVIOUS.fullmatch(tags.data, tags.data.rfind(b"<!--", 0, unit.start), unit.start)
 
 
 def own_note(unit: Element) -> Element | None:
-    """With the `<notes>` around it, if those hold no other."""
+    """omgim's note, or the whole `<notes>` element if it has no other note."""
     holder = unit.child("notes") or unit
     notes = holder.children("note")
     own = next((n for n in notes if "omgim" in (n.attributes.get("from"), n.attributes.get("category"))), None)
@@ -74,7 +74,7 @@ class Writer(Tags):
             if "approved" in segment.unit.attributes:
                 yield self.with_attributes(segment.unit, {"approved": "no" if is_draft else "yes"})
         if unit.syntax.kind == "xliff":
-            fragment(text)  # refuses what is not well-formed
+            fragment(text)  # raises if it is not well-formed
         elif segment.target and text == segment.target.text():
             text = self.content(segment.target)
         else:
@@ -90,8 +90,8 @@ class Writer(Tags):
         yield Edit(self.end(source), self.end(source), f"{self.indent(source)}<{tag}{spelled(marks)}>{text}</{tag}>")
 
     def _remarks(self, segment: Segment, drafts: Sequence[Unit]) -> Iterator[Edit]:
-        """What omgim says of the whole unit. It goes once there are no drafts in it."""
-        unit, was = segment.unit, was_comment(self, segment.unit)
+        """omgim's comment and note on the whole unit. They are removed once the unit has no drafts."""
+        unit, old = segment.unit, previous_comment(self, segment.unit)
         comment = ""
         if earlier := [
             draft.previous for draft in drafts if draft.previous and draft.previous.sources != draft.sources
@@ -100,10 +100,11 @@ class Writer(Tags):
                 " ".join(text for one in earlier for text in getattr(one, side)) for side in ("sources", "targets")
             )
             comment = f"<!-- omgim: was: {re.sub('-(?=-)', '- ', ' → '.join(sides))} -->{self.indent(unit)}"
-        yield Edit(was.start() if was else unit.start, unit.start, comment)
+        yield Edit(old.start() if old else unit.start, unit.start, comment)
         note, least = own_note(unit), min(drafts, key=lambda draft: draft.quality or 0, default=None)
         if not least:
-            yield from [self.removal(note)] if note else []
+            if note:
+                yield self.removal(note)
             return
         words = escape(review_note(least._replace(flags=tuple(dict.fromkeys(f for d in drafts for f in d.flags)))))
         if note:

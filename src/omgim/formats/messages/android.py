@@ -30,7 +30,7 @@ _NEEDS_ESCAPE = regex.compile("""[\\\\'"\x00-\x1f\xa0\ufffe\uffff]|^[@? ]| \\Z|(
 _UNTRANSLATED_FILE = regex.compile(r"(?i)do[-_]?not[-_]?translate|(?:un|no[nt][-_]?)translatable")
 _LITERAL = regex.compile(r"#\p{AHex}+|-?[\d.]+(?:dp|dip|sp|px|pt|%p?)?|true|false")  # a plain array holds any type
 _FIGURE = regex.compile(r"\d[\d.]*(?:p\d*|[Kx%])?")  # such as 1080p
-# What a preference is stored under, and the values that stand behind its entries.
+# The names of resources that hold a preference's key, or the stored values of its choices.
 _SETTING_NAME = regex.compile(r"string/.*(?:_key|Key)|(?:string-)?array/.*(?:_|(?=[A-Z]))(?i:values|keys)")
 _IDENTIFIER = regex.compile(r"[a-z\d-][\w.-]*|[A-Z]+_\w+", regex.ASCII)
 _OTHER_XML = "of .xml files only Android's <resources> are read. If it is TMX or XLIFF, end its name in .tmx or .xlf."
@@ -98,7 +98,7 @@ def _read(written: str) -> Iterator[str]:
 
 
 def quote(message: str, like: str) -> str:
-    """What was markup in `like` is markup again. Any other `<` is text."""
+    """Markup that `like` has is written as markup. Any other `<` is escaped."""
     if like.lstrip().startswith("<![CDATA[") and "]]>" not in message:
         return f"<![CDATA[{_escape(message)}]]>"
     markup = {part["field"] or part["tag"]: part[0] for part in _MARKUP.finditer(like) if part["field"] or part["tag"]}
@@ -106,7 +106,7 @@ def quote(message: str, like: str) -> str:
         return html.escape(_escape(message), quote=False)
     pieces = regex.split(f"({'|'.join(map(regex.escape, sorted(markup, key=len, reverse=True)))})", f"x{message}x")
     is_nested = _is_nested([piece for piece in pieces[1::2] if piece.startswith("<")])
-    # Padding keeps the spaces beside markup from being escaped like those at the ends of the message.
+    # Each piece is padded, so that spaces beside markup are not escaped as those at the message's ends are.
     texts = [html.escape(_escape(f"x{piece}x")[1:-1], quote=False) for piece in pieces[::2]]
     tags = [markup[piece] if is_nested or not piece.startswith("<") else "" for piece in pieces[1::2]]
     written = "".join(text + tag for text, tag in zip(texts, [*tags, ""], strict=True))[1:-1]
@@ -114,12 +114,12 @@ def quote(message: str, like: str) -> str:
 
 
 def further_edits(source: KeyedFile, target: KeyedFile, edits: Sequence[Edit]) -> Iterator[Edit]:
-    """The declarations that new entries need in the target's `<resources>`. aapt insists on them."""
+    """Adds the namespace declarations that new entries need to the target's `<resources>`. aapt requires them."""
     wanted, present = (
         {found[1]: found[0] for found in _NAMESPACE.finditer(file.text, file.root.start, file.root.value[0])}
         for file in (source, target)
     )
-    if target.root.value[1] != target.root.end:  # `<resources/>` gives way to the source's tag
+    if target.root.value[1] != target.root.end:  # an empty `<resources/>` is replaced by the source's tag anyway
         for name in wanted:
             if name not in present and any(f"{name}:" in edit.text for edit in edits):
                 yield Edit(target.root.value[0] - 1, target.root.value[0] - 1, f" {wanted[name]}")

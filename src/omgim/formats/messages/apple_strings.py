@@ -7,7 +7,7 @@ from omgim.formats.messages.keyed import KeyedFile, Node, flat_file
 _STRING = r'"(?:[^"\\]++|\\.)*+"|[\w$/:.-]++'
 _COMMENT = r"/\*.*?\*/|//[^\r\n]*+"
 _GAP = rf"(?>\s++|{_COMMENT})*+"
-# A comment on the line above an entry is for its translator, and goes where the entry goes.
+# A comment on the line above an entry is for its translator, and moves with the entry.
 _BEFORE_ENTRY = regex.compile(rf"(?>\s++|(?P<comment>{_COMMENT}))*+", regex.DOTALL)
 _ENTRY = regex.compile(rf"(?P<key>{_STRING}){_GAP}(?:={_GAP}(?P<value>{_STRING}){_GAP})?;", regex.DOTALL)
 _ESCAPE = regex.compile(r"\\(?:[Uu]([0-9a-fA-F]{1,4})|([0-7]{1,3})|(.))", regex.DOTALL)
@@ -41,4 +41,5 @@ def _unquote(string: str) -> str:
         return _LETTERS.get(escape[3], escape[3]) or chr(int(escape[1], 16) if escape[1] else int(escape[2], 8))
 
     text = _ESCAPE.sub(unescape, string[1:-1] if string[0] == '"' else string)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")  # joins the halves of an emoji
+    # Joins surrogate pairs, as in an emoji.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

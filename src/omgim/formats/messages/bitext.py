@@ -15,7 +15,7 @@ from omgim.text.normalize import has_letters
 _COMMENT = re.compile(
     r"^[ \t]*(?:(?:#|//)(?P<line>.*)|/\*(?P<c>(?s:.*?))\*/|<!--(?P<xml>(?s:.*?))-->)[ \t]*\r?\n", re.M
 )
-_NUMBERED = re.compile(r"%\d\$[.\d]*l*[sdf@]")  # one such directive shows that the program takes them
+_NUMBERED = re.compile(r"%\d\$[.\d]*l*[sdf@]")  # one such directive shows that the program accepts numbered ones
 _INDENT = re.compile(r"[ \t]*")
 _shared_syntax = lru_cache(16)(Syntax)  # most messages of a file have the same
 
@@ -32,7 +32,7 @@ def _parse_source(source: Document) -> tuple[KeyedFile, dict[int, tuple[str, ...
 
 
 def _comments(text: str) -> dict[int, tuple[str, ...]]:
-    """By the position of whatever stands right below them."""
+    """The comments, by the position of the entry right below them."""
     found: dict[int, tuple[str, ...]] = {}
     for comment in _COMMENT.finditer(text):
         start, end = (indent.end() for at in comment.span() if (indent := _INDENT.match(text, at)))
@@ -78,7 +78,10 @@ class Bitext:
 
     @cached_property
     def _dotted(self) -> dict[str, Node]:
-        """The translations under keys that the source lacks. One file may nest what the other joins with dots."""
+        """The translations whose keys the source lacks, by dotted key.
+
+        One file may nest what the other joins with dots.
+        """
         if not (target := self._matcher.target) or self._format.is_bilingual:
             return {}
         wanted = dict(self._matcher.source.root.messages())
@@ -116,7 +119,7 @@ class Bitext:
         )
 
     def _strays(self) -> Iterator[Unit]:
-        """What the translation has beyond that. Within a list, this takes in settings too."""
+        """The translation's messages that the source lacks. Inside a list, settings count too."""
         if not (file := self._matcher.target) or self._format.is_bilingual:
             return
         present = {match.target for match in self._present.values()}
@@ -144,7 +147,7 @@ class Bitext:
                 raise target.error(
                     match.target.start,
                     f"{'.'.join(match.key) or 'the file'} is not nested as in {self._original.name}. "
-                    "Nest it alike, or remove it.",
+                    "Nest it the same way, or remove it.",
                 )
         text = writer.filled(self._present, self._missing)
         if removed := {unit.id for unit in units if unit.id in changed and unit.state == "obsolete"}:
@@ -159,7 +162,7 @@ def _said(node: Node, file: KeyedFile, source: Node) -> str:
 
 
 def _nearest(node: Node, key: Key) -> Node:
-    """The entry itself or, for one that an alias brings in, that alias or its group."""
+    """The entry itself or, if it comes from a YAML alias, that alias or its group."""
     return _nearest(node.children[key[0]], key[1:]) if key and key[0] in node.children and not node.anchor else node
 
 

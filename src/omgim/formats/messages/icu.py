@@ -8,7 +8,7 @@ from typing import Literal
 
 import regex
 
-Place = Literal["message", "plural", "choice"]  # where a text stands
+Place = Literal["message", "plural", "choice"]  # what kind of text a part is in
 MAX_DEPTH = 20
 _SELECTOR = regex.compile(r"\{\s*[\w.]+\s*,\s*(?P<kind>plural|selectordinal|select|choice)\s*,(?:\s*offset:\s*\d+)?")
 _FORMATTED = regex.compile(r"\{\s*[\w.]+\s*,\s*(?:number|date|time|spellout|ordinal|duration)\s*(?:,[^{}]*)?\}")
@@ -16,7 +16,8 @@ _ARGUMENT = regex.compile(r"\{\{[^{}]*\}\}|\{[^{}]*\}")
 _BRANCH = regex.compile(r"\s*=?[\w.-]+\s*\{")
 _LIMIT = regex.compile(r"\|?\s*(-?(?:[\d.]+|∞))\s*[#<≤]")
 _SELECTOR_END = regex.compile(r"\s*\}")
-SIGNS: dict[Place, str] = {"message": "{}", "plural": "{}#", "choice": "{}#<≤|"}  # which are syntax there
+# The characters that are syntax in each place.
+SIGNS: dict[Place, str] = {"message": "{}", "plural": "{}#", "choice": "{}#<≤|"}
 _QUOTED = {place: regex.compile(rf"'[{signs}](?:[^']|'')*+'") for place, signs in SIGNS.items()}
 _DOUBLED = regex.compile(r"(?<!')''\{|\}''(?!')|\w''(?:[a-z]|[A-Z][a-z])")
 _TEXT = regex.compile(r"''|[^{}#'|]+|[#'|]")
@@ -39,7 +40,7 @@ class Selector:
     branches: list[tuple[str, list["Part"]]]  # each with its key and opening brace, as written
     tail: str
     is_plural: bool
-    limits: tuple[str, ...] = ()  # what a choice has before each branch, whose keys are then those of a plural
+    limits: tuple[str, ...] = ()  # the limit before each branch of a choice, whose keys are then written as a plural's
 
 
 Part = str | Fixed | Selector
@@ -50,12 +51,12 @@ def is_icu(message: str) -> bool:
 
 
 def doubles_apostrophes(message: str) -> bool:
-    """Which gives a message away as MessageFormat, though its arguments are plain."""
+    """Doubled apostrophes show that a message is MessageFormat, even if its arguments are plain."""
     return "''" in message and _DOUBLED.search(message) is not None
 
 
 def branch_texts(message: str) -> dict[str, str] | None:
-    """The whole text for each branch by its key, or under "" without branches. None for several selectors."""
+    """The whole text for each branch, by its key, or under "" if there are no branches. None for several selectors."""
     if not _SELECTOR.search(message):
         return {"": message}
     try:

@@ -1,4 +1,4 @@
-"""JSON message files, ARB among them: where the string values are that a person would translate."""
+"""JSON message files, including ARB: finding the strings that a person would translate."""
 
 import json
 import re
@@ -24,7 +24,7 @@ def parse(text: str, name: str) -> KeyedFile:
     if (locale := file.root.children.get("@@locale")) and locale.text:
         file.locale = locale.value[0] + 1, locale.value[1] - 1
     described: list[Node] = []
-    # An application's own {"message": …, "description": …} is an exception among its messages, not the rule.
+    # Descriptions are notes only if every message has this shape. Otherwise they are the application's own texts.
     if _mark_metadata(file.root, described):
         for group in described:
             for key in _NOTE_KEYS.intersection(group.children):
@@ -47,7 +47,7 @@ def _description(group: Node) -> str:
 
 
 def further_edits(source: KeyedFile, target: KeyedFile, edits: Sequence[Edit]) -> Iterator[Edit]:
-    """A browser loads no extension whose message has a placeholder that its own language does not define."""
+    """Copies a message's placeholders along. A browser refuses an extension whose message uses an undefined one."""
     texts, layout = {edit.start: edit.text for edit in edits}, Layout(target)
     for name, entry in source.root.children.items():
         wanted, own = entry.children.get("placeholders"), target.root.children.get(name)
@@ -65,7 +65,7 @@ def quote(message: str, like: str) -> str:
 
 
 def _mark_metadata(node: Node, described: list[Node]) -> bool:
-    """Collects the objects that describe one message, and says whether every string lies in one."""
+    """Collects the objects that describe one message, and returns whether every string is inside such an object."""
     keys = node.children.keys()
     if not keys.isdisjoint(_MESSAGE_KEYS) and keys <= _MESSAGE_KEYS | _NOTE_KEYS:
         described.append(node)
@@ -80,7 +80,7 @@ def _mark_metadata(node: Node, described: list[Node]) -> bool:
 
 
 def parse_json(text: str, name: str) -> KeyedFile:
-    """Every string is a message here, and `null` an empty one."""
+    """Every string is read as a message, and `null` as an empty one."""
     plain = _TOKEN.sub(_without_comment, text) if _COMMENT.search(text) else text
     _check_syntax(plain, name)
     file, rest = KeyedFile(name, text), _TOKEN.finditer(plain)
@@ -113,7 +113,7 @@ def _unquote(string: str) -> str:
 
 
 def _without_comment(token: re.Match[str]) -> str:
-    """Spaces take its place, so that every position stays."""
+    """Replaces a comment with spaces, so that no position changes."""
     return re.sub(".", " ", token[0]) if token[0][0] == "/" else token[0]
 
 

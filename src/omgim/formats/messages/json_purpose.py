@@ -15,13 +15,13 @@ _IDENTIFIER = re.compile(r"@*\w+(?:[.:/]\w+|[_-]+\w+|(?<=[a-z])[A-Z]\w*)[\w.:/-]
 
 
 def holds_one_object(path: Path, options: ReadOptions) -> bool:
-    """As against a list, or a record on each line."""
+    """Whether the file is one object, rather than a list or a record on each line."""
     file = TextFile(path, options)
     return next(file.chunks(), "").lstrip().startswith(("{", "/")) and not has_a_record_a_line(file)
 
 
 def holds_table(path: Path, options: ReadOptions) -> bool:
-    """Whether a file holds records or columns, as against one object of texts."""
+    """Whether a file holds records or columns, rather than one object of texts."""
     if not holds_one_object(path, options):
         return True
     document = {} if _is_named_after_a_language(path) else _object_in(TextFile(path, options))
@@ -31,7 +31,10 @@ def holds_table(path: Path, options: ReadOptions) -> bool:
 
 
 def share_their_groups(one: Path, other: Path, options: ReadOptions) -> bool:
-    """Groups of one shape could be a table's records, but two tables would not call their records the same."""
+    """Whether two files are messages in groups of one shape.
+
+    One such file could be a table of records, but two tables would not give their records the same names.
+    """
     if not holds_one_object(one, options) or not holds_one_object(other, options):
         return False
     first, second = (_object_in(TextFile(path, options)) for path in (one, other))
@@ -40,14 +43,14 @@ def share_their_groups(one: Path, other: Path, options: ReadOptions) -> bool:
 
 
 def holds_messages(path: Path, options: ReadOptions) -> bool:
-    """Whether a file holds one language's texts under keys, as against pairs. One object may be either."""
+    """Whether a file holds one language's texts under keys, rather than pairs. A single object can be either."""
     if holds_table(path, options) or not (document := _object_in(TextFile(path, options))):
         return False
     if _is_laid_out_as_table(document, options):
         return False
     if any(isinstance(value, dict) for value in document.values()):
         return True
-    if options.allow_one_column:  # the terms of a glossary may well look like keys
+    if options.allow_one_column:  # a glossary's terms can look like keys
         return False
     phrases = sum(" " in key for key in document)
     identifiers = sum(_IDENTIFIER.fullmatch(key) is not None for key in document)
@@ -59,7 +62,7 @@ def _is_named_after_a_language(path: Path) -> bool:
 
 
 def _object_in(file: TextFile) -> dict[str, Any]:
-    """Empty for a damaged file, whose reader will name the place."""
+    """Empty for a damaged file. The file's reader will report where the damage is."""
     try:
         return {} if file.path.stat().st_size > MAX_JSON_BYTES else dict(json.loads("".join(file.chunks())))
     except (ValueError, RecursionError):
@@ -67,7 +70,7 @@ def _object_in(file: TextFile) -> dict[str, Any]:
 
 
 def _is_laid_out_as_table(document: dict[str, Any], options: ReadOptions) -> bool:
-    """The shapes that `_records` reads, where their names or lists leave no doubt."""
+    """Whether its names or lists clearly show one of the shapes that `tables.json_records` reads."""
     first = next(iter(document.values()))
     names = [name for name in document if is_column_name(name, options)]
     if len(names) >= max(2, len(document) / 4) or any(isinstance(document[name], list | dict) for name in names):

@@ -16,7 +16,7 @@ from omgim.errors import InputError
 from omgim.formats.pages.plain import Span
 
 Key = tuple[str, ...]
-# A translation copies a "setting" as it is, needs no "note" but may have one, and should not hold what is "private".
+# A translation copies a "setting" unchanged, may or may not have a "note", and should not have what is "private".
 Kind = Literal["message", "group", "list", "setting", "note", "private"]
 
 
@@ -27,15 +27,15 @@ class Node:
     start: int  # of the whole entry, without a comma after it
     end: int
     label: Span = (0, 0)  # where the name is written
-    value: Span = (0, 0)  # where a message is written, with its quotes; or what lies between a group's brackets
+    value: Span = (0, 0)  # where a message is written, with its quotes, or the inside of a group's brackets
     text: str = ""  # what a message says
     children: dict[str, "Node"] = field(default_factory=dict)
-    separator: str = ""  # what stands between children, beside white space
-    is_plural: bool = False  # declared so by the format, which then picks a form by the language's rules alone
-    is_identifier: bool = False  # a setting that is the same in every language, so it changes with the source's
-    mark: Span | None = None  # of a message's state, in a format that has one
-    shares_mark: bool = False  # with the other items of its list
-    is_draft: bool = False  # by that state
+    separator: str = ""  # what separates the children, apart from white space
+    is_plural: bool = False  # the format declares it a plural, and so picks a form only by the language's rules
+    is_identifier: bool = False  # a setting that is the same in every language, and so follows the source's
+    mark: Span | None = None  # where the message's state is written, in a format that has states
+    shares_mark: bool = False  # its state is shared with the other items of its list
+    is_draft: bool = False  # according to that state
     note: str = ""  # for its translator, in a format that has a field for that
     anchor: "Node | None" = None  # what an alias repeats
 
@@ -47,14 +47,16 @@ class Node:
                 yield from child.messages((*key, name))
 
     def nodes(self, key: Key = ()) -> Iterator[tuple[Key, "Node"]]:
-        """Itself and all that is written within it."""
+        """This node and all that are written inside it."""
         yield key, self
         for name, child in () if self.anchor else self.children.items():
             yield from child.nodes((*key, name))
 
     def find(self, key: Key) -> "Node | None":
-        child = self.children.get(key[0]) if key else None
-        return child.find(key[1:]) if child else None if key else self
+        if not key:
+            return self
+        child = self.children.get(key[0])
+        return child.find(key[1:]) if child else None
 
     @property
     def is_empty(self) -> bool:
@@ -68,10 +70,12 @@ class KeyedFile:
     root: Node = field(init=False)
     locale: Span | None = None  # where the file names its language
     has_plural_suffixes: bool = False  # `item_one` and `item_other` are forms of one message, as in i18next
-    usual_forms: tuple[str, ...] = ()  # that a plural needs in any language, unless the translation does without
-    has_escapes: bool = False  # any letter may be spelled as an escape, and some files spell all so
-    has_literal_lines: bool = False  # the space that starts a line within a message is part of it
-    quotes_by_place: bool = False  # a value keeps the translation's own style, as a block is indented for its place
+    # The forms that a plural needs in any language, unless the translation omits them.
+    usual_forms: tuple[str, ...] = ()
+    has_escapes: bool = False  # any letter may be written as an escape, and some files escape all non-ASCII letters
+    has_literal_lines: bool = False  # indentation inside a message is part of the message
+    # A value keeps the translation's style of quoting, as a YAML block's depends on its place.
+    quotes_by_place: bool = False
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -28,7 +28,7 @@ def fluent_texts(data: bytes) -> Texts:
 
 
 def _flatten(node: ast.BaseNode) -> str:
-    """A message as one text, with `{name}` for what is filled in, and the default of several variants."""
+    """A message as one text, with `{name}` for each variable, and the default variant of each selector."""
     match node:
         case ast.Pattern():
             return "".join(map(_flatten, node.elements))
@@ -80,11 +80,11 @@ def help_page_texts(data: bytes) -> Texts:
         page = html.fromstring(data, parser=html.HTMLParser(encoding="utf-8"))
     except etree.ParserError as error:
         raise ValueError(str(error)) from None
-    # A switch has a text for each system or application, such as Command and Ctrl, and the default comes last.
+    # A switch has a text for each system or application, such as Command and Ctrl. Only the last, the default, is kept.
     for case in page.xpath("//span[@class='switchinline']/span[following-sibling::span]"):
         case.drop_tree()
     texts: Texts = {}
-    seen: Counter[str] = Counter()  # embedded pages bring their own ids
+    seen: Counter[str] = Counter()  # ids can repeat, because embedded pages have their own
     for element in page.xpath("(//p | //h1 | //h2 | //h3 | //h4)[@id]"):
         seen[key := element.get("id")] += 1
         texts[f"{key} {seen[key]}"] = " ".join(element.text_content().split())

@@ -44,7 +44,7 @@ class Layout:
 
     @cached_property
     def assignment(self) -> str | None:
-        """What mostly stands between a key and its message."""
+        """What usually stands between a key and its message."""
         gaps = (self.text[node.label[1] : node.value[0]] for _, node in self._root.messages() if node.label[1])
         usual = Counter(gap for gap in islice(gaps, _SAMPLE) if _ASSIGNMENT.fullmatch(gap)).most_common(1)
         return usual[0][0] if usual else None
@@ -63,16 +63,17 @@ class Layout:
         """The white space between an entry and its neighbour."""
         if (indent := self.indent(beside)) is None:
             return "" if self.assignment == ":" else " "
-        return self.newline * (1 + (parent is self._root and self._has_blank_lines)) + indent
+        has_blank_line = parent is self._root and self._has_blank_lines
+        return self.newline * (2 if has_blank_line else 1) + indent
 
     def moved(self, entry: str, source: "Layout", node: Node, beside: Node) -> str:
-        """An entry that was written at `node` in the source, for the place next to `beside`."""
+        """Re-indents an entry from `node` in the source, so that it fits next to `beside`."""
         if self._has_literal_lines:
             return LINE_END.sub(self.newline, entry)
         old, new = source.indent(node) or "", self.indent(beside)
         if new is None and self.text.startswith('"', beside.start) and "//" not in entry:
             return _INDENTED.sub("", entry)  # JSON on one line
-        # In YAML the lines of a list's item or of a block must stay in line with each other.
+        # In YAML, the lines of a list's item or of a block must stay aligned with each other.
         steps = (source.step, self.step) if source.step and self.step and not _YAML_ALIGNMENT.search(entry) else None
 
         def indented(line: re.Match[str]) -> str:
@@ -96,7 +97,7 @@ class Layout:
         return [Edit(after.end, after.end, comma), Edit(rest.end(), rest.end(), gap + written)]
 
     def removal(self, node: Node, previous: Node | None, is_followed: bool) -> Edit:
-        """`is_followed` by an entry that stays. If not, the comma that has to go is the one before."""
+        """`is_followed` says whether a later entry stays. If none does, the comma before this entry is removed."""
         start = node.start
         while start and self.text[start - 1].isspace():
             start -= 1

@@ -19,19 +19,19 @@ class Match(NamedTuple):
     target: Node | None
     parent: Node | None = None  # in the target
     after: Node | None = None  # the child of `parent` that a missing entry follows, unless it comes first
-    group: Key | None = None  # the outermost list or the plural that it is part of
+    group: Key | None = None  # the outermost list, or the plural, that it is part of
     plural_forms: tuple[str, ...] = ()  # the texts of that plural
-    is_sure: bool = True  # not in lists of unequal length
+    is_sure: bool = True  # False in lists of unequal length, whose items may have shifted
 
     @property
     def is_misfit(self) -> bool:
-        """Such as a text on one side, and several on the other."""
+        """Whether the two sides have different shapes, such as one text against several."""
         kinds = {self.source.kind, self.target.kind} if self.target and not self.target.is_empty else set()
         return len(kinds) > 1 and kinds != {"message", "setting"}
 
     @property
     def is_missing(self) -> bool:
-        """An empty text stands for a missing one, unless the source's is only signs, such as a separator."""
+        """An empty text counts as missing, unless the source has no letters, as a separator has none."""
         if self.is_misfit:
             return True
         if self.target is None or not self.target.is_empty:
@@ -41,7 +41,7 @@ class Match(NamedTuple):
 
 class Matcher:
     def __init__(self, format: Format, source: KeyedFile, target: KeyedFile | None, languages: tuple[str, str]) -> None:
-        """A format that holds both languages has its one file as the source, and perhaps an older one as the target."""
+        """For a bilingual format, `source` is the file itself, and `target` may be an older version of it."""
         if format.is_bilingual:
             target = target or source
             source = format.parser.parse(format.parser.template(source, *languages), source.name)
@@ -74,7 +74,7 @@ class Matcher:
             for name, form in target.children.items():  # the translator needed a plural where the source has none
                 yield from self._matches(Match((*key, name), source, form, target, plural_forms=(source.text,)))
         elif target.kind != "note" and (match.group is not None or (any(source.messages()) and any(target.messages()))):
-            yield match  # outside a list, a setting is the translator's own affair
+            yield match  # outside a list, a setting is left to the translator
 
     def leaves(self, match: Match) -> Iterator[Match]:
         """The messages and settings within an entry that is missing, by their keys in the target."""
@@ -120,7 +120,7 @@ class Matcher:
         return wanted
 
     def _numbered_forms(self, group: Node, present: Mapping[str, Node]) -> dict[str, Node]:
-        """Before version 21, i18next has `item` and `item_plural` for two forms, and otherwise `item_0` and so on."""
+        """Before version 21, i18next uses `item` and `item_plural` for two forms, and otherwise `item_0` and so on."""
         forms, wanted = PluralForms.of_language(self.target_lang), {}
         for name, child in group.children.items():
             stem = name.removesuffix("_plural")
@@ -134,9 +134,8 @@ class Matcher:
     def _is_plural(self, group: Node, stem: str, forms: dict[str, Node]) -> bool:
         """`step_one`, `step_two` and `step_other` are not the forms of an English plural."""
         own = plural_categories(self._source_lang, stem.endswith("_ordinal_"))
-        needed = {form for form, numbers in own.items() if numbers and numbers[0] < 100} - {
-            "zero"
-        }  # many lack the rest
+        # Many files lack the forms for zero and for large numbers, so those are not required.
+        needed = {form for form, numbers in own.items() if numbers and numbers[0] < 100} - {"zero"}
         may_be = self.source.has_plural_suffixes if stem else group is not self.source.root
         return group.is_plural or (may_be and needed <= forms.keys() <= {*own, "zero"})
 
@@ -146,9 +145,10 @@ class Matcher:
         extra |= self._habit.intersection(forms) if stem + "other" not in present else set()
         other = forms["other"]
         needed = {form: forms.get(form, other) for form in CATEGORIES if form in served or form in extra}
-        # French's `one` also serves 0 and Russian's 21, so it can come from "One file" only if that shows the number.
+        # `one` also serves 0 in French and 21 in Russian, so it is translated from the singular only if that shows the
+        # number.
         numbers, own = served.get("one", []), present.get(f"{stem}one")
-        # A translator who does without it for 0 and 1 has translated the singular.
+        # If a translator left the number out of a form for 0 and 1, they translated the singular.
         is_spelled_out = numbers == [0, 1] and own and not own.is_empty and _fields(own) < _fields(other)
         if len(numbers) > 1 and not is_spelled_out and _fields(needed["one"]) < _fields(other):
             needed["one"] = other
@@ -161,7 +161,7 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _families(group: Node) -> Iterator[tuple[str, dict[str, Node]]]:
-    """What may be the forms of one message: all the group's children, or i18next's `item_one` and `item_other`."""
+    """Candidates for the forms of one message: all the group's children, or i18next's `item_one` and `item_other`."""
     children = group.children
     for stem, category in (_split(name) for name in children if name.endswith("other")):
         forms = {form: children[stem + form] for form in CATEGORIES if stem + form in children}
@@ -184,7 +184,7 @@ def _fields(node: Node) -> int:
 
 
 def _single_message(node: Node) -> Node | None:
-    """The message that stands for a plural, or for a message with notes, whose translation is one plain text."""
+    """The message to use where the source has a plural or a message with notes, and the translation one plain text."""
     messages = dict(node.messages())
     has_notes = len(messages) == 1 and any(child.kind == "note" for child in node.children.values())
     return next(iter(messages.values())) if has_notes else messages.get(("other",))

@@ -7,7 +7,7 @@ from functools import cache
 
 from omgim.text.languages import primary_language
 
-_COUNTS = range(200)  # enough to meet every form but those for millions and fractions
+_COUNTS = range(200)  # enough to reach every form except those for millions and fractions
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _HEADER = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 
@@ -20,7 +20,7 @@ class PluralForms:
     @staticmethod
     @cache
     def from_header(header: str) -> "PluralForms | None":
-        """Reads `nplurals=2; plural=n != 1;`. A template's placeholder or a broken rule gives nothing."""
+        """Reads `nplurals=2; plural=n != 1;`. Returns None for a template's placeholder or a broken rule."""
         if not (match := _HEADER.search(header)):
             return None
         try:
@@ -40,7 +40,7 @@ class PluralForms:
         except (UnknownLocaleError, ValueError):
             known = None
         indices = known.indices if known else tuple(int(n != 1) for n in _COUNTS)
-        used = sorted(set(indices))  # programs that number their forms have none for French millions
+        used = sorted(set(indices))  # drops unused forms, such as French's for millions, which gettext programs lack
         return PluralForms(len(used), tuple(map(used.index, indices)))
 
     def typical_indices(self) -> tuple[int, int]:

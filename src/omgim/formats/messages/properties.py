@@ -24,7 +24,7 @@ def parse(text: str, name: str) -> KeyedFile:
                 file.add(file.root, Node(line.key, "message", key.start(1), end, key.span(1), value, message))
             position += len(line.source)
     except javaproperties.InvalidUEscapeError as error:
-        raise file.error(position, f"{error.escape} is no Unicode escape. Write a backslash as \\\\.") from None
+        raise file.error(position, f"{error.escape} is not a Unicode escape. Write a backslash as \\\\.") from None
     return file
 
 
@@ -35,5 +35,5 @@ def quote(message: str, like: str) -> str:
 
 
 def _doubles_apostrophes(value: str) -> bool:
-    """MessageFormat, which fills in `{0}`, takes a single one for a quote. ICU messages come escaped already."""
+    """MessageFormat, which fills in `{0}`, treats a single apostrophe as a quote. ICU messages are escaped already."""
     return bool(_ARGUMENT.search(value)) and "'" not in value.replace("''", "") and not is_icu(value)

@@ -1,11 +1,11 @@
-"""Spelling a message for a keyed file, with the escapes of its format and of the file's own habit."""
+"""Writing a message for a keyed file, with the escapes that its format needs and those that the file uses."""
 
 import re
 
 from omgim.formats.messages.layout import Layout
 from omgim.formats.registry import Format
 
-HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # an escape can spell one, but it is not text
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # a lone surrogate, which an escape can produce but which is not text
 
 
 class Quoter:

@@ -21,10 +21,10 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RESOLVER: Any = yaml.resolver.Resolver()
 _PROPERTIES = re.compile(r"(?:[&!]\S*(?:\s+|$))*")  # an anchor or a tag
 _SETTING = re.compile(r":\w+|ltr|rtl")  # Ruby's symbols, and the direction of writing
-_SETTING_KEY = re.compile(r"date\.order\.|i18n\.|number\..*\.round_mode$")  # which Rails itself reads
+_SETTING_KEY = re.compile(r"date\.order\.|i18n\.|number\..*\.round_mode$")  # keys that Rails itself reads as settings
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NOT_PLAIN = re.compile(r"^[\W\d_]|[\s:]$|:\s|\s#|\n")
-_MOST_REPEATED = 2**20  # characters
+_MOST_REPEATED = 2**20  # characters that expanding aliases may add
 _FLOW_SIGNS = re.compile(r"[,\[\]{}]")
 
 
@@ -45,7 +45,7 @@ def parse(text: str, name: str) -> KeyedFile:
         file.root, language = roots[0], roots[0].name.lstrip(":")
         file.root.kind = "group"
         file.locale = (start := text.index(language, file.root.start)), start + len(language)
-        file.usual_forms = ("one",)  # without plural rules, which are another gem's, Rails asks even Korean for it
+        file.usual_forms = ("one",)  # without the rails-i18n gem's plural rules, Rails asks for `one` even in Korean
     elif top and (not locale_in_name(PurePath(name).stem) or top.kind not in ("group", "list")):
         raise NoMessagesError(
             f"{name}: only YAML files of one language's messages are read. Put its keys under the language, "
@@ -60,13 +60,13 @@ def parse(text: str, name: str) -> KeyedFile:
 
 
 def spell_locale(language: str, file: KeyedFile) -> str:
-    """A bare `no` would be false."""
+    """Quotes a tag that YAML would not read as a string, such as `no`."""
     tag, is_bare = language.replace("_", "-"), file.text[file.root.start].isalpha()
     return f'"{tag}"' if is_bare and not _plain_tag(tag).endswith("str") else tag
 
 
 def without_aliases(source: KeyedFile, target: KeyedFile) -> KeyedFile:
-    """The source with each repeated group spelled out, unless the translation repeats one there too."""
+    """The source with each aliased group written out, unless the translation has an alias there too."""
     added = 0
     while "*" in source.text and (edits := list(_expansions(source, target, source.root, ()))):
         if (added := added + sum(len(edit.text) for edit in edits)) > _MOST_REPEATED:
@@ -95,7 +95,8 @@ def _expansions(source: KeyedFile, target: KeyedFile, group: Node, key: Key) -> 
             if entries or not group.separator:
                 yield Edit(child.start, child.end, gap.join(entries))
         elif not child.anchor:
-            yield from _expansions(source, target, child, (*key, name)) if child.children else ()
+            if child.children:
+                yield from _expansions(source, target, child, (*key, name))
         elif child.kind != "message" and not (own and (twin := own.children.get(name)) and twin.anchor):
             yield Edit(*child.value, _spelled_out(child.anchor, text))
 
@@ -177,18 +178,18 @@ def quote(message: str, like: str) -> str:
 
 
 def _block(message: str, like: str) -> str | None:
-    """The header stays, and with it the line breaks at the end."""
+    """Keeps the block's header, which decides how the final line breaks are read."""
     layout = re.match(r"([^\r\n]*)(\r?\n)(?:[ \r]*\n)*( +)", like)
     is_folded = like[0] == ">"
     if not layout or re.match(r".[+-]?\d", like) or re.search(r"^\s|\n " if is_folded else r"^\s", message):
         return None
     header, newline, indent = layout.groups()
     words = re.sub(r"\n+", r"\g<0>\n" if is_folded else r"\g<0>", message.rstrip("\n"))
-    return newline.join([header, *(line and indent + line for line in words.split("\n"))])
+    return newline.join([header, *(indent + line if line else "" for line in words.split("\n"))])
 
 
 def further_edits(source: KeyedFile, target: KeyedFile, edits: Sequence[Edit]) -> Iterator[Edit]:
-    """An alias would change with its anchor. So it is spelled out, unless the source repeats that group there too."""
+    """Writes out an alias whose anchor changes, so that it keeps its text, unless the source has that alias too."""
     changes, repeated = sorted(edit[:2] for edit in edits), {key for key, node in source.root.nodes() if node.anchor}
 
     def is_changed(start: int, end: int) -> bool:
@@ -213,7 +214,7 @@ def _spelled_out(node: Node, text: str) -> str:
 
 
 def in_flow_style(entry: str, is_item: bool) -> str | None:
-    """An entry as it is written between brackets, where indentation means nothing."""
+    """An entry in YAML's flow style, for use between brackets."""
     try:
         events: list[Any] = list(yaml.parse(f"- {entry}" if is_item and not re.match(r"\s*-\s", entry) else entry))
     except yaml.YAMLError:

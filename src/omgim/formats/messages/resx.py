@@ -7,7 +7,7 @@ from omgim.formats.edits import LINE_END, line_end
 from omgim.formats.messages.keyed import KeyedFile, Node
 from omgim.formats.xml_tree import NOT_XML, Element, parse_xml
 
-# The designer's own notes on a control, and those of its properties that are written as strings but are no text.
+# The form designer's notes on a control, and the properties that are written as strings but are not text.
 _SETTING = re.compile(
     r">>.*|.*\.(?:(?:Selected)?ImageKey|Mask|CustomFormat|HelpKeyword|FontFamily|FontWeight|FlowDirection|Visibility"
     r"|(?:Horizontal|Vertical|Text)Alignment|NavigateUri|Glyph|Foreground|Background|Key|Modifiers)"

@@ -6,14 +6,15 @@ from omgim.formats.messages.keyed import Node
 
 _LABELS = re.compile(r"(?i)label|title|text|name|description|caption|heading|tooltip|message|question|summary")
 _IDENTIFIERS = re.compile(r"(?i)id|icon(?:_?name)?|slug|href|src|class_?name")
-# These may as well be the keys of words, unless their record is one of several.
+# These keys can also hold words, so they count as settings only in a record that is in a list.
 _SETTINGS = re.compile(r"(?i)key|name|value|type|kind|variant|colou?r|code|action|target|image|url|path|route|link|to")
 _NAME = re.compile(r"[\w#/.:-]+", re.ASCII)
-_WORD = re.compile(r"[A-Z][a-z]*(?:[-/][A-Za-z][a-z]*)*[.:]*|[A-Z]+[.:]*")  # as a label would begin
+# A capitalised word, which is probably a label.
+_WORD = re.compile(r"[A-Z][a-z]*(?:[-/][A-Za-z][a-z]*)*[.:]*|[A-Z]+[.:]*")
 
 
 def mark_identifiers(node: Node, in_list: bool = False) -> None:
-    """An id or an icon's name beside a label, as in `{"id": "newest", "label": "Newest first"}`."""
+    """Marks an id or an icon's name beside a label as a setting, as in `{"id": "newest", "label": "Newest first"}`."""
     if node.anchor or node.kind not in ("group", "list"):
         return
     texts = []

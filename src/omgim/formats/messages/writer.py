@@ -1,4 +1,4 @@
-"""Writing messages into a keyed file. A new entry is the source's own, so keys, other values and the layout stay."""
+"""Writing messages into a keyed file. A new entry is copied from the source, so its key and layout are kept."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -21,7 +21,7 @@ class Writer:
         self._source = Layout(matcher.source)
         self._target = Layout(matcher.target) if matcher.target else self._source
         self._quote = Quoter(format, self._target, is_translation=matcher.target is not None)
-        self._anchored: dict[Node, str] = {}  # what a new file's messages say, for the aliases that repeat them
+        self._anchored: dict[Node, str] = {}  # the texts of a new file's messages, for the aliases that repeat them
         self._marked: set[Span] = set()
 
     def new_file(self, language: str) -> str:
@@ -56,13 +56,14 @@ class Writer:
         return any(leaf.key in self._units for leaf in self._matcher.leaves(match))
 
     def without(self, file: KeyedFile, keys: Container[Key]) -> str:
-        """The file without the entries that hold only these."""
+        """The file without the entries that have these keys."""
 
         def removals(group: Node, source: Node, key: Key) -> Iterator[Edit]:
             gone, wanted = set(), self._matcher.wanted(source, group.children)
             for name, child in group.children.items():
                 if name in wanted:
-                    yield from removals(child, wanted[name], (*key, name)) if child.kind in ("group", "list") else ()
+                    if child.kind in ("group", "list"):
+                        yield from removals(child, wanted[name], (*key, name))
                 elif any(own in keys for own, _ in child.nodes((*key, name))):
                     gone.add(child)
             yield from _removals(layout, group, gone)
@@ -86,7 +87,8 @@ class Writer:
     def _spelled(self, unit: Unit, like: str) -> str:
         if unit.syntax.kind == "code":
             return unit.targets[0]
-        return (not unit.origin and self._own_spellings.get(unit.targets[0])) or self._quote(unit.targets[0], like)
+        spelling = None if unit.origin else self._own_spellings.get(unit.targets[0])
+        return spelling or self._quote(unit.targets[0], like)
 
     @cached_property
     def _own_spellings(self) -> dict[str, str]:
@@ -96,19 +98,20 @@ class Writer:
         return {node.text: file.text[slice(*node.value)] for _, node in file.root.messages() if node.text}
 
     def _replace_entry(self, match: Match, target: Node) -> Edit:
-        """An empty entry, such as `key:` or `<string/>`, or one of another shape gives way to the source's."""
+        """Replaces an empty entry, such as `key:` or `<string/>`, or one of another shape, with the source's."""
         if target.kind == match.source.kind != "message" and 0 < target.value[1] < target.end:
             return self._filled_brackets(match, target)
         follows_comment = target.start == target.end and self._target.indent(target) is None
-        return Edit(target.start, target.end, self._target.newline * follows_comment + self._moved(match, target))
+        newline = self._target.newline if follows_comment else ""
+        return Edit(target.start, target.end, newline + self._moved(match, target))
 
     def _filled_brackets(self, match: Match, target: Node) -> Edit:
-        """The comments in an empty group stay."""
+        """Fills an empty group, and keeps any comments inside it."""
         (start, end), node, entry = target.value, match.source, self._entry(match.source, match.key)
         inner = entry[node.value[0] - node.start : len(entry) - (node.end - node.value[1])]
         inner = self._target.moved(inner, self._source, node, target)
         comments = self._target.text[start:end].rstrip()
-        newline = self._target.newline * bool(comments and inner[0] not in "\r\n")
+        newline = self._target.newline if comments and inner[0] not in "\r\n" else ""
         return Edit(start + len(comments), end, newline + inner)
 
     def _written(self, node: Node) -> str:
@@ -125,7 +128,7 @@ class Writer:
         """The source's entry, translated, and renamed if it is to be another plural form."""
         found = list(self._translate(node, key) if key else self._file_edits(self._matcher.target_lang))
         if key and key[-1] != node.name and node.label[1]:
-            stem = key[-1].rpartition("_")[0]  # only what follows it differs, and that needs no escapes
+            stem = key[-1].rpartition("_")[0]  # only the part after the stem changes, and that needs no escapes
             old, new = (name.removeprefix(stem) for name in (node.name, key[-1]))
             label = self._source.text[slice(*node.label)]
             at = node.label[0] + (label.rindex(old) if old else len(label.rstrip("\"'")))
@@ -140,7 +143,8 @@ class Writer:
             assignment = self._target.assignment if self._target is not self._source and node.label[1] else None
             if assignment and self._source.text[node.label[1] : start].strip() in ("=", ":"):
                 yield Edit(node.label[1], start, assignment)
-            if self._anchored.get(node.anchor) != text if node.anchor else unit.targets != unit.sources:
+            needs_text = self._anchored.get(node.anchor) != text if node.anchor else unit.targets != unit.sources
+            if needs_text:
                 yield Edit(*node.value, self._spelled(unit, self._written(node)))
             if not self._matcher.target:
                 self._anchored[node] = text

@@ -16,11 +16,13 @@ APPROVED_MARK = '"translated"'
 
 
 def parse(text: str, name: str) -> KeyedFile:
-    """The messages of every language. Those of one are picked by the keys of its `template`."""
+    """The messages of every language. One language's are selected by the keys of its `template`."""
     file = parse_json(text, name)
     strings = file.root.children.get("strings")
     if not strings or strings.kind != "group" or "sourceLanguage" not in file.root.children:
-        raise InputError(f'{name}: lacks "sourceLanguage" or "strings", so it is no string catalog. Save it in Xcode.')
+        raise InputError(
+            f'{name}: lacks "sourceLanguage" or "strings", so it is not a string catalog. Save it in Xcode.'
+        )
     _keep_only_values(file.root)
     file.has_escapes = True
     return file
@@ -44,7 +46,7 @@ def _keep_only_values(node: Node) -> None:
 
 
 def _share_state(phrases: Node, state: Node | None) -> None:
-    """A set has one state, so only the record can tell which of the phrases in one under review are approved."""
+    """A set of phrases has one state. While it is under review, only the record says which phrases are approved."""
     for phrase in phrases.children.values():
         if state and state.text == "translated":
             phrase.mark, phrase.shares_mark = state.value, True
@@ -53,14 +55,17 @@ def _share_state(phrases: Node, state: Node | None) -> None:
 
 
 def template(catalog: KeyedFile, source_lang: str, target_lang: str) -> str:
-    """The catalog as it would be with the source's texts in the target language's place, and without other texts."""
+    """The catalog with the source's texts in the target language's place, and with no other texts."""
     try:
         content = json.loads(catalog.text)
         original, entries = content["sourceLanguage"], content["strings"]
         present = sorted({tag for entry in entries.values() for tag in entry.get("localizations", ())})
         source, target = _spelling(source_lang, [original, *present]), _spelling(target_lang, present)
         if source not in (original, *present):
-            raise InputError(f"{catalog.name}: its source language is {original}, not {source_lang}. Check that.")
+            raise InputError(
+                f"{catalog.name}: its source language is {original}, not {source_lang}. Check --source_lang and the "
+                f"model."
+            )
         strings = dict(_entries(entries, source, target, keys_are_texts=source == original))
     except (AttributeError, KeyError, TypeError, json.JSONDecodeError):
         raise InputError(f"{catalog.name}: its strings are not laid out as Xcode does it. Save it in Xcode.") from None
@@ -69,7 +74,7 @@ def template(catalog: KeyedFile, source_lang: str, target_lang: str) -> str:
 
 
 def _spelling(language: str, present: list[str]) -> str:
-    """The catalog's tag for a language, or else Xcode's. pt-BR and de-AT stand beside pt and de, not in their place."""
+    """The catalog's tag for a language, or else Xcode's. pt-BR and de-AT get their own tags, beside pt and de."""
     tag = parse_tag(language)
     least = 2 if tag.region or tag.variant else 1
     if tags := [own for own in present if closeness(own, language) >= least]:
@@ -80,19 +85,21 @@ def _spelling(language: str, present: list[str]) -> str:
 def _entries(entries: Any, source: str, target: str, keys_are_texts: bool) -> Iterator[tuple[str, Any]]:
     for key, entry in entries.items():
         texts = entry.get("localizations", {})
-        wanted = texts.get(source) or (keys_are_texts and key.strip() and {"stringUnit": {"value": key}})
+        wanted = texts.get(source)
+        if not wanted and keys_are_texts and key.strip():
+            wanted = {"stringUnit": {"value": key}}
         is_used = entry.get("shouldTranslate", True) and (entry.get("extractionState") != "stale" or target in texts)
         if wanted and is_used and (wanted := _shaped_like(wanted, texts.get(target))):
-            # The other keys only say where a new one belongs: Xcode sorts them.
+            # The other keys are kept, empty, so that a new one is inserted in Xcode's sorted order.
             localizations = dict(sorted((dict.fromkeys(texts, "") | {target: _as_draft(wanted)}).items()))
             yield key, dict(sorted((dict.fromkeys(entry, "") | {"localizations": localizations}).items()))
 
 
 def _shaped_like(source: Any, target: Any) -> Any:
-    """A translator may vary a text where the source does not, or the other way round."""
+    """The source in the target's shape, since only one of them may vary by plural or device. None if none fits."""
     phrases = [side["stringSet"] for side in (source, target) if side and "stringSet" in side]
     if len({len(own["values"]) for own in phrases}) > 1 and phrases[1].get("state") == "translated":
-        return None  # a language has as many ways of asking as its translator finds
+        return None  # each language has its own number of phrases, so an approved set is left alone
     if not target or source.keys() == target.keys():
         return source
     return source.get("variations", {}).get("plural", {}).get("other") if target.keys() == {"stringUnit"} else None

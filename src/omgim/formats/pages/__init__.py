@@ -1,1 +1,1 @@
-"""Files of prose, in which a text is known by its place."""
+"""Files of prose, in which a text has no key and is identified by its place."""

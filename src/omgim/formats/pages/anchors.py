@@ -1,4 +1,4 @@
-"""Keeping a Markdown page's links to its own headings, whose anchors are made of their words."""
+"""Keeping a Markdown page's links to its own headings working. An anchor is made from its heading's words."""
 
 import html
 from collections import Counter
@@ -18,7 +18,7 @@ _MARKUP = regex.compile(rf"(?P<code>{_CODE})|\]\([^()]*+\)|<[^<>]*+>|(?<![\w])_+
 
 
 def anchors(headings: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """For the words and the whole text of each: its own id, or else the one that GitHub and most sites give it."""
+    """The anchor of each heading, given as its words and its whole text: its explicit id, or else GitHub's."""
     counts: Counter[str] = Counter()
     for words, text in headings:
         if own := _OWN_ID.search(text.replace(words, "")):
@@ -31,7 +31,7 @@ def anchors(headings: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def renames(pairs: Iterable[tuple[str, str]], page: str) -> dict[str, str]:
-    """From each old anchor to its new one, but for those that a tag in the page still has."""
+    """Maps each old anchor to its new one, unless a tag in the page still has the old one as its id."""
     kept = set(_TAG_ID.findall(page))
     return {_loosely(old): new for old, new in pairs if new and old != new and old not in kept}
 
@@ -43,5 +43,5 @@ def relinked(block: str, renamed: Mapping[str, str]) -> str:
 
 
 def _loosely(anchor: str) -> str:
-    """Sites differ in what they leave of punctuation between spaces."""
+    """Collapses hyphens, because sites differ in how they treat punctuation between spaces."""
     return regex.sub("-+", "-", unquote(anchor).lower()).strip("-")

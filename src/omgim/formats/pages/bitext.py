@@ -1,4 +1,4 @@
-"""A page and its translation, block by block. Which block answers which is not for a format to say."""
+"""A page and its translation, block by block. Pairing the blocks is left to `units`."""
 
 import re
 from bisect import bisect_right
@@ -15,14 +15,14 @@ from omgim.formats.pages.wrapping import rewrapped
 from omgim.formats.unit import CODE, Id, Resource, Syntax, Unit
 from omgim.text.wording import digest, wording
 
-_LONGEST_RUN = 30  # of lines that are tried as one earlier translation
+_LONGEST_RUN = 30  # the most lines that are tried as one earlier translation
 _CONFLICT = re.compile("^<{7} [^ <]", re.MULTILINE)
 _BULLET = re.compile(r"[-*+•]|\d+[.)]")
-_DECORATION = re.compile(r"[\s|]+|^#+|#+$|[=-]+$")  # what formatters add to, or take from, the frame of a block
+_DECORATION = re.compile(r"[\s|]+|^#+|#+$|[=-]+$")  # what formatters add to or remove from the markup around a block
 
 
 class Page:
-    """A unit's id is the digest of its words, that of the frame around them, and how many such came before."""
+    """A unit's id is a digest of its words, one of the markup around them (its frame), and a count of such blocks."""
 
     def __init__(self, page: Document, known: Container[str] = ()) -> None:
         self.text, self.format, parser = page.text, page.format, page.format.parser
@@ -45,7 +45,10 @@ class Page:
             self.units.append(Unit((*name, str(counts[name])), texts, line=line, syntax=syntax))
 
     def check_conflicts(self, name: str, may_be_in_code: bool) -> bool:
-        """Whether it shows one as an example. Any other is refused, as both its sides would pass for text."""
+        """Refuses a merge conflict, since both its sides would be read as text.
+
+        Returns whether the page shows one as an example in a code block.
+        """
         found = [mark.start() for mark in _CONFLICT.finditer(self.text)]
         for at in found:
             block = self.blocks[bisect_right(self.blocks, at, key=lambda block: block.start) - 1]
@@ -74,7 +77,7 @@ class Page:
         return digest(wording([kind, frame])) if frame else kind
 
     def written(self, index: int, texts: Sequence[str]) -> str:
-        """A block with other words in it."""
+        """The block with its words replaced by `texts`."""
         block = self.blocks[index]
         if tuple(texts) == self.units[index].sources:
             return self.text[block.start : block.end]
@@ -85,7 +88,7 @@ class Page:
         return edited_part(self.text, block.start, block.end, edits)
 
     def anchors(self) -> dict[int, str]:
-        """Those of its headings, by their indices."""
+        """The anchors of the page's headings, by block index."""
         found = [at for at, unit in enumerate(self.units) if _is_heading(unit)]
         texts = ((self.units[at].sources[0], self.written(at, self.units[at].sources)) for at in found)
         return dict(zip(found, anchors(texts), strict=True))
@@ -100,7 +103,7 @@ def _is_heading(unit: Unit) -> bool:
 
 
 def _regrouped(text: str, passages: Iterable[Passage], known: Container[str]) -> Iterator[Passage]:
-    """In plain text and subtitles it is a guess which lines make a sentence. An earlier translation settles it."""
+    """Regroups the lines of plain text or subtitles as an earlier translation had them, since grouping is a guess."""
     lines, ends = [], []
     for passage in passages:
         lines += passage.lines
@@ -109,9 +112,8 @@ def _regrouped(text: str, passages: Iterable[Passage], known: Container[str]) ->
     while first < len(lines):
         lasts = (ends[first], *range(first + 1, min(first + _LONGEST_RUN, len(lines)) + 1))
         runs = (Passage(lines[first:last]) for last in lasts)
-        yield (
-            run := next((run for run in runs if wording([run.words(text)]) in known), Passage(lines[first : lasts[0]]))
-        )
+        run = next((run for run in runs if wording([run.words(text)]) in known), Passage(lines[first : lasts[0]]))
+        yield run
         first += len(run.lines)
 
 
@@ -160,7 +162,7 @@ class Bitext:
     def _relinked(
         self, texts: list[str], placed: Sequence[tuple[Unit, int | None, int | None]], changed: Container[Id]
     ) -> Iterator[str]:
-        """A link to a heading follows it when it is translated or reworded."""
+        """Updates the links to a heading when it is translated or reworded."""
         headings = [(*place, text) for place, text in zip(placed, texts, strict=True) if _is_heading(place[0])]
         names = anchors(("".join(unit.targets[:1]), text) for unit, _, _, text in headings)
         moves = [(index, own, name) for (_, index, own, _), name in zip(headings, names, strict=True)]
@@ -169,7 +171,7 @@ class Bitext:
         reworded = renames(((earlier[own], name) for _, own, name in moves if own in earlier), page)
         for text, (unit, _, own) in zip(texts, placed, strict=True):
             is_code = unit.syntax.kind == "code"
-            if is_code and not text.startswith(("[", "<")):  # but for definitions of links, and HTML
+            if is_code and not text.startswith(("[", "<")):  # code is left alone, except link definitions and HTML
                 yield text
             elif unit.id in changed and (is_code or unit.origin or own is None):
                 yield relinked(text, reworded | translated)
@@ -177,7 +179,7 @@ class Bitext:
                 yield relinked(text, reworded)
 
     def _written(self, unit: Unit, index: int | None, own: int | None) -> str:
-        """In the translator's own frame, such as an anchor after a heading, until the source's frame changes."""
+        """Keeps the translator's own markup, such as an anchor after a heading, unless the source's has changed."""
         is_framed_alike = unit.previous.id[1:2] == unit.id[1:2] if unit.previous else not unit.origin
         if own is not None and (is_framed_alike or index is None):
             has_room = len(unit.targets) == len(self._target.units[own].sources)

@@ -1,4 +1,4 @@
-"""The settings at the top of a page, in each shape that a site generator takes."""
+"""Finding a page's front matter, in each form that site generators accept."""
 
 import json
 import re
@@ -8,7 +8,7 @@ _OPENING = re.compile(rf"(?P<before>\s*)(?P<fence>---|\+\+\+|;;;|= yaml =)(?:ya?
 _CLOSING = re.compile(r"(?<![^\r\n])(?P<fence>---|\+\+\+|;;;|= yaml =|\.\.\.)[ \t]*(?![^\r\n])")
 _SETTING = re.compile(r"""(?<![^\r\n])(?:[\w$.-]{1,80}|"[^"\r\n]{1,80}")(?::(?:\s|\Z)|[ \t]*=)""")
 _FIRST_LINE = re.compile(r"^(?![#\s])[^\r\n]+", re.MULTILINE)
-# Without fences, as Pelican, MkDocs and Hexo take it, Pandoc's title block, and Hugo's lines of Org mode.
+# Front matter without fences: that of Pelican, MkDocs and Hexo, Pandoc's title block, and Hugo's Org mode lines.
 _BARE_LINE = re.compile(
     r"(?:(?P<key>[A-Za-z][\w-]{0,40}):(?![^\s])|(?P<title>% |#\+\w+(?:\[\])?:)|[ \t]+\S|- )[^\r\n]*(?:\r\n?|\n|\Z)"
 )
@@ -17,7 +17,7 @@ _USUAL_KEYS = {"title", "date", "author", "authors", "slug", "layout", "template
 
 
 def front_matter_end(text: str) -> int:
-    """0 for a page without any."""
+    """Returns 0 for a page without front matter."""
     return _fenced(text) or _json(text) or _bare(text)
 
 
@@ -30,7 +30,7 @@ def _fenced(text: str) -> int:
     inside = text[opening.end() : closing.start()].replace("\r", "\n")
     if opening["fence"] != "---" or not (opening["before"] or inside.startswith("\n")):
         return closing.end()
-    # With a blank line, these may also be two rules with prose between them.
+    # With a blank line, the fences may instead be two horizontal rules with prose between them.
     first = _FIRST_LINE.search(inside)
     return closing.end() if first and _SETTING.match(first[0]) else 0
 

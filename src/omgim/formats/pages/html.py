@@ -23,7 +23,7 @@ _SHOWN_META = re.compile(r"(?:og:|twitter:)?(?:title|description)", re.IGNORECAS
 
 @dataclass
 class Token:
-    """An element that is not translated is one "whole" token, as a comment and a void element are."""
+    """An element that is not translated is one "whole" token, as are comments and void elements."""
 
     kind: Literal["text", "open", "close", "whole"]
     start: int
@@ -47,7 +47,7 @@ def passages(text: str, name: str) -> Iterator[Passage]:
 
 
 def _sentences(text: str, run: list[Token]) -> list[list[Token]]:
-    """Links that stand side by side with no words between them, as in a menu, are no sentence."""
+    """Splits links that have no words between them, as in a menu, since they do not form a sentence."""
     parts: list[list[Token]] = [[]]
     depth = 0
     for token in run:
@@ -61,7 +61,7 @@ def _sentences(text: str, run: list[Token]) -> list[list[Token]]:
 
 
 def tokens(text: str) -> list[Token]:
-    """They cover the text without gaps."""
+    """The tokens cover the text without gaps."""
     reader = _Reader(text)
     reader.feed(text)
     reader.close()
@@ -75,7 +75,7 @@ class _Reader(HTMLParser):
         super().__init__()
         self.tokens: list[Token] = []
         self._line_starts = [0, *(line_end.end() for line_end in re.finditer("\n", text))]
-        self._verbatim: list[str] = []  # the open elements, from the one that is not to be translated on
+        self._verbatim: list[str] = []  # the open elements, starting at the one that must not be translated
 
     def _add(self, kind: Literal["text", "open", "close", "whole"], tag: str = "") -> None:
         if not self._verbatim and not (kind == "text" and self.tokens and self.tokens[-1].kind == "text"):
@@ -89,7 +89,7 @@ class _Reader(HTMLParser):
         refuses = (
             attributes.get("translate", "").lower() == "no" or "notranslate" in attributes.get("class", "").split()
         )
-        refuses &= tag not in ("html", "body")  # meant for a browser's offer to translate
+        refuses &= tag not in ("html", "body")  # on these, the mark only stops a browser from offering to translate
         is_void, is_verbatim = is_closed or tag in _VOID, refuses or tag in _VERBATIM
         self._add("whole" if is_void or is_verbatim else "open", tag)
         if not self._verbatim and not refuses:

@@ -1,4 +1,4 @@
-"""Markdown: markdown-it finds the paragraphs, headings and table cells, and this finds where they stand."""
+"""Markdown: markdown-it finds the paragraphs, headings and table cells, and this module finds their positions."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -17,7 +17,7 @@ from omgim.formats.pages.plain import Span, line_spans
 from omgim.text.normalize import has_letters
 
 SYNTAX = "markdown"
-# Lines that site generators read as instructions, though CommonMark takes them for prose. Some end with a title.
+# Lines that site generators read as directives, though CommonMark reads them as prose. Some end with a title.
 _DIRECTIVE = regex.compile(
     "|".join(
         (
@@ -41,7 +41,7 @@ _IMAGE = r"!\[[^\[\]]*+\](?:\([^()]*+\)|\[[^\[\]]*+\])(?:\{[^{}]*+\})?"
 _PICTURES = regex.compile(rf"(?:(?:{_IMAGE}|\[{_IMAGE}\](?:\([^()]*+\)|\[[^\[\]]*+\])|<[^<>]*+>|&nbsp;) *+)++$")
 _LEAD = regex.compile(r"\[[ xX]\]\s+|: +")  # a task's box, or a definition's colon
 _ATTRIBUTES = r"\\?\{ ?(?:[#:.]|[\w-]++=)[^{}]*+\}"
-# Attributes that no link or emphasis claims, a block's id, or a hard line break.
+# The end of a line that is not prose: attributes that belong to no link or emphasis, a block's id, or a hard break.
 _TRAIL = regex.compile(rf"(?:\s|(?<![)\]*`])){_ATTRIBUTES}$|\s\^[\w-]++$|\\$|<br ?/?>$")
 _HEADING_TRAIL = regex.compile(
     rf"(?:\s#++)?(?:\s?(?:{_ATTRIBUTES}|\{{-\}}|\[\[[\w-]++\]\]|\{{/\*[^*]*+\*/\}}|<!--[^<>]*+>)){{1,4}}$|{_TRAIL.pattern}"
@@ -61,7 +61,7 @@ _PARSER = block_parser()
 
 def passages(text: str, name: str, parser: MarkdownIt = _PARSER) -> Iterator[Passage]:
     skipped = front_matter_end(text)
-    # A content tab is laid out as an admonition is.
+    # A content tab has the same layout as an admonition, so it is parsed as one.
     body = _TAB.sub(lambda tab: "!!! " + "t" * len(tab["flags"]), text[skipped:])
     environment: dict = {}
     tokens = parser.parse(regex.sub(r"[^\r\n]", " ", text[:skipped]) + body, environment)
@@ -107,7 +107,7 @@ def _locate(text: str, opener: Token, inline: Token, lines: list[Span], position
 
 
 def _is_pictures(text: str, start: int, end: int) -> bool:
-    """As a row of badges is."""
+    """Whether the line has only images, such as a row of badges."""
     return text.find("![", start, end) >= 0 and _PICTURES.match(text, start, end) is not None
 
 

@@ -1,4 +1,4 @@
-"""A rule for markdown-it: lines that a site generator reads as code, though CommonMark takes them for prose."""
+"""A rule for markdown-it: lines that a site generator reads as code, though CommonMark reads them as prose."""
 
 from bisect import bisect_left
 
@@ -17,16 +17,18 @@ _HOLDS_CODE = regex.compile(
     regex.IGNORECASE,
 )
 _NAMES_A_LANGUAGE = regex.compile(r"\b(?:code)?lang(?:uage)?=")
-_OTHER_TAG = regex.compile(r"\{\{.{0,2000}?\}\}|\{([*!#]).{0,2000}?\1\}", regex.DOTALL)  # a value, an include, a note
+# A value, an include or a comment.
+_OTHER_TAG = regex.compile(r"\{\{.{0,2000}?\}\}|\{([*!#]).{0,2000}?\1\}", regex.DOTALL)
 _OPENS_MATH = regex.compile(r"\$\$|\\\[|\\begin\{(?P<name>[a-zA-Z*]{1,20})\}|--8<--(?= *+$)", regex.MULTILINE)
 _CLOSER = regex.compile(
     r"\$\$|\\\]|\\end\{[a-zA-Z*]{1,20}\}|--8<--"
     r"|(?:\{\{-? ?[<%]\s*+/ ?|\{%-?\s*+(?:/|end))(?P<name>[\w./-]++)[^{}]{0,20}+\}\}?"
     r"|(?P<blank>\n(?=[ \t>]*+\n))"
 )
-_REST_OF_LINE = regex.compile(r"[ \t]*+(?:(?:\([^()\n]*+\)|\{#[^{}\n]*+\})[ \t]*+)?$", regex.MULTILINE)  # a label
+# An equation may have a label after it.
+_REST_OF_LINE = regex.compile(r"[ \t]*+(?:(?:\([^()\n]*+\)|\{#[^{}\n]*+\})[ \t]*+)?$", regex.MULTILINE)
 _SPACES = regex.compile(r"[ \t]*+")
-# Pandoc and Slidev take settings anywhere on a page.
+# Pandoc and Slidev accept settings anywhere on a page.
 _SETTINGS = regex.compile(
     r"---[ \t]*+\n[a-z][\w-]*+:\s.*+\n(?:(?:[\w-]++:\s|[ #]|- ).*+\n){0,200}+(?:---|\.\.\.)[ \t]*+$", regex.MULTILINE
 )
@@ -64,7 +66,7 @@ def _tags_end(state: StateBlock, start: int) -> int | None:
 
 
 def _math_end(state: StateBlock, start: int, in_paragraph: bool) -> int | None:
-    """Or that of a list of files to include."""
+    """Where a block of math ends, or a list of files to include."""
     if not (opener := _OPENS_MATH.match(state.src, start)):
         return None
     closer = rf"\end{{{opener['name']}}}" if opener["name"] else opener[0].replace("[", "]")
@@ -76,19 +78,18 @@ def _math_end(state: StateBlock, start: int, in_paragraph: bool) -> int | None:
         and not stands_alone
         and not regex.search(r"[\\=^_]", state.src[opener.end() : end - 2][:200])
     ):
-        return None  # brackets, escaped
+        return None  # these are just escaped brackets
     has_blank_line = (_next_closer(state, "", opener.end()) or end) < end
     return None if has_blank_line and (in_paragraph or not stands_alone) else end
 
 
 def _next_closer(state: StateBlock, name: str, start: int) -> int | None:
-    """Where it ends. All closers are found once, or each opener without one would search the rest of the page."""
+    """Where the next closer ends. All are found in one pass, so that unclosed openers do not take quadratic time."""
     if "closers" not in state.env:
         state.env["closers"] = {}
         for found in _CLOSER.finditer(state.src):
-            state.env["closers"].setdefault("" if found["blank"] else found["name"] or found[0], []).append(
-                found.span()
-            )
+            key = "" if found["blank"] else found["name"] or found[0]
+            state.env["closers"].setdefault(key, []).append(found.span())
     spans = state.env["closers"].get(name, [])
     index = bisect_left(spans, (start, start))
     return spans[index][1] if index < len(spans) else None

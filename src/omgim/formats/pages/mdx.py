@@ -54,7 +54,8 @@ def _code_lines(state: StateBlock, line: int, last: int, silent: bool) -> bool:
     position = start = state.bMarks[line] + state.tShift[line]
     if not silent and not state.level and not state.tShift[line] and _MODULE.match(state.src, start):
         while position < len(state.src) and not state.src.startswith("\n\n", position):
-            position = (state.src[position] == "{" and code_end(state.src, position)) or position + 1
+            end = code_end(state.src, position) if state.src[position] == "{" else None
+            position = end or position + 1
     else:
         while (end := code_end(state.src, position)) and (spaces := _SPACES.match(state.src, end)):
             position = spaces.end()

@@ -1,4 +1,4 @@
-"""Pages of prose: the passages that are translated, and the blocks of whole lines in which they stand.
+"""Pages of prose: the passages that are translated, and the blocks of whole lines that contain them.
 
 A page format's parser has `passages(text, name)`, and `SYNTAX`, which says how their words are drafted.
 """
@@ -7,10 +7,9 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from omgim.formats.pages.plain import Span
+from omgim.formats.pages.plain import LINE, Span
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
 _UNDERLINE = re.compile(r"(?:\r\n?|\n)[ \t>]*(?:=+|-+)[ \t]*(?![^\r\n])")
 
@@ -20,8 +19,9 @@ class Passage:
     lines: list[Span]
     kind: str = ""  # the tag that it would have in HTML
     references: Container[str] = ()  # the link labels that the page defines
-    unplaced: str | None = None  # its text, if that could not be found in the page; its one line is then empty
-    is_rigid: bool = False  # something that must stay lies between its lines, such as a cue's times
+    unplaced: str | None = None  # its text, if its position could not be found; `lines` is then one empty span
+    # Its line breaks must be kept, because something such as a cue's times lies between the lines.
+    is_rigid: bool = False
 
     def words(self, text: str) -> str:
         return " ".join(text[start:end] for start, end in self.lines)
@@ -29,7 +29,7 @@ class Passage:
 
 @dataclass
 class Block:
-    """The lines of a paragraph, a heading or a table's row; or code, up to the next blank line outside a fence."""
+    """The lines of a paragraph, a heading or a table's row, or of code up to the next blank line outside a fence."""
 
     start: int
     end: int  # of its last line, before the line break
@@ -54,11 +54,14 @@ def blocks_of(text: str, passages: Iterable[Passage]) -> list[Block]:
 
 def _between(text: str, start: int, end: int) -> Iterator[Block]:
     block, fence = None, ""
-    for line in () if text[start:end].isspace() else _LINE.finditer(text, start, end):
+    for line in () if text[start:end].isspace() else LINE.finditer(text, start, end):
         if line[0].strip():
             block = Block(block.start if block else line.start(), line.start() + len(line[0].rstrip("\r\n")))
-            if mark := _FENCE.match(line[0]):
-                fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
+            mark = _FENCE.match(line[0])
+            if mark and not fence:
+                fence = mark[1]
+            elif mark and mark[1].startswith(fence):
+                fence = ""
         elif block and not fence:
             yield block
             block = None

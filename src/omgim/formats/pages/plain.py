@@ -6,7 +6,7 @@ from itertools import pairwise
 
 Span = tuple[int, int]
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _FINISHED = re.compile(r"[.!?:。！？…♪][\"'”’)\]*_]*$")
 _LIST_MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t]+(?=\S)")
 _WRAP_WIDTHS = range(40, 121)
@@ -14,7 +14,7 @@ _WRAP_WIDTHS = range(40, 121)
 
 def line_spans(text: str) -> list[Span]:
     """Where each line's text is, without the whitespace around it. A blank line has an empty span."""
-    return [stripped(text, *line.span()) for line in _LINE.finditer(text)]
+    return [stripped(text, *line.span()) for line in LINE.finditer(text)]
 
 
 def stripped(text: str, start: int, end: int) -> Span:
@@ -44,7 +44,7 @@ def paragraphs(text: str) -> Iterator[list[Span]]:
 
 
 def _grouped(text: str, block: list[Span]) -> Iterator[list[Span]]:
-    """Files with one sentence a line must stay aligned, so lines are joined only on good evidence."""
+    """Joins lines only on good evidence, since a file with one sentence on each line must stay aligned."""
     lines = [text[start:end] for start, end in block]
     width = max(map(len, lines))
     cut = [not is_finished(line) and _is_full(line, following, width) for line, following in pairwise(lines)]

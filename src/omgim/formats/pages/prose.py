@@ -3,9 +3,9 @@
 import re
 
 _SAMPLE_CHARACTERS = 2**16
-_MOST_STRUCTURED = 0.2  # of the lines
+_MOST_STRUCTURED = 0.2  # the share of lines that may look structured in prose
 _OPENS_CODE = re.compile(r"\s*(?:<\?(?:php|xml)|<!DOCTYPE|#!/|\{\\rtf|\\documentclass|[\[{]\s*[\"{\[])", re.IGNORECASE)
-# One of these settles it: front matter, a block of code, or a catalog's entry, however much prose lies around it.
+# Any one of these proves that a file is not plain prose: front matter, a code block, or a gettext entry.
 _MARKUP = re.compile(
     r"\A---\s*\n\w+:|^(?:```|~~~\w|\[source\b|#\+BEGIN_|\\begin\{|\.\. [\w-]+::|msgid \")", re.MULTILINE
 )
@@ -31,7 +31,7 @@ _STRUCTURE = re.compile(
 
 
 def first_structured_line(text: str) -> int | None:
-    """The number of a line that shows the text to be no prose; None if too few lines look like that."""
+    """The number of the first line that looks structured, or None if too few do for the text not to be prose."""
     sample = text[:_SAMPLE_CHARACTERS]
     if _OPENS_CODE.match(sample):
         return 1

@@ -10,7 +10,7 @@ from omgim.formats.pages.plain import Span, is_finished, line_spans
 from omgim.text.normalize import has_letters
 
 SYNTAX = "srt"
-_MOST_LINES_JOINED = 6  # words that move further than this would be shown long before or after they are said
+_MOST_LINES_JOINED = 6  # words that move further than this would be shown long before or after they are spoken
 _TIMES = re.compile(r"\d+:\d\d?(?::\d\d?)?(?:[,.:]\d+)?\s*-->\s*\d+:\d")
 OVERRIDE = re.compile(r"\{\\[^{}]*\}")
 _STYLE = r"</?[a-zA-Z][^<>]*>|\{\\[^{}]*\}"
@@ -61,11 +61,11 @@ def spoken_line(text: str, start: int, end: int, cue: int, has_own_speaker: bool
     if not has_letters(_TAG.sub("", OVERRIDE.sub("", text[start:end]))):
         return None
     lead = _LEAD.match(text, start, end)
-    assert lead  # it also matches nothing
+    assert lead  # the pattern also matches the empty string
     trail = _TRAIL.search(text, lead.end(), end)
     words_start, words_end = lead.end(), trail.start() if trail else end
     if _TAG.search(text, words_start, words_end):
-        # Styling of single words has to move with them, so the translator gets both ends of it.
+        # Styling on single words has to move with them, so both its tags stay in the text.
         first_tag = _TAG.search(text, start, words_start)
         words_start, words_end = first_tag.start() if first_tag else words_start, end
     return SpokenLine((words_start, words_end), cue, has_own_speaker or bool(lead["speaker"]))

@@ -1,4 +1,4 @@
-"""WebVTT subtitles: where the spoken words are. Notes, styles, identifiers and voices are not among them."""
+"""WebVTT subtitles: finding the spoken words, without notes, styles, identifiers and voice tags."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Text that is wrapped over lines: translated as one paragraph, then laid out over the same line breaks."""
+"""Wrapped text is translated as one paragraph, and then laid out over the same line breaks."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _BREAK_PLACE = regex.compile(
 
 
 def rewrapped(text: str, lines: Sequence[Span], words: str) -> Edit:
-    """Puts the words in place of these lines. What lies between them, such as indentation or `> `, is used again."""
+    """Replaces these lines with the words, and reuses what lies between the lines, such as indentation or `> `."""
     breaks = [text[end:start] for (_, end), (start, _) in pairwise(lines)]
     is_cut = words.count("\n") == len(breaks)
     pieces = words.split("\n") if is_cut else share_out(words, [end - start for start, end in lines])
@@ -28,7 +28,7 @@ def rewrapped(text: str, lines: Sequence[Span], words: str) -> Edit:
 
 
 def share_out(text: str, weights: Sequence[int]) -> list[str]:
-    """Cuts text at spaces into pieces in proportion to the weights; into fewer if it has too few spaces."""
+    """Cuts text at spaces into pieces in proportion to the weights. With too few spaces, there are fewer pieces."""
     if len(weights) == 1:
         return [text]
     places = [match.start() for match in _BREAK_PLACE.finditer(text) if match["space"]]

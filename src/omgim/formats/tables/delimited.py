@@ -49,7 +49,7 @@ def _find_separator(head: list[str], suffix: str, allow_one_column: bool) -> str
     if 2 * sum("|||" in line for line in lines) > len(lines):
         return "|||"
     usual = "," if suffix == ".csv" else _TAB
-    # The sniffer is shown no quotes, since its guess from them is misled by speech, and no titles.
+    # Quotes and title rows are hidden from the sniffer, because quoted speech and titles mislead it.
     rows = [
         row for row in regex.sub(rf"{_QUOTED_CELL}|'", "x", "\n".join(lines)).split("\n") if _CELL_BREAK.search(row)
     ]
@@ -63,9 +63,9 @@ def _find_separator(head: list[str], suffix: str, allow_one_column: bool) -> str
 
 
 def _is_quoted_by_a_program(file: TextFile) -> bool:
-    """Whether every row is just what Excel, or a writer that quotes every cell, would have made of its cells.
+    """Whether every row is exactly what Excel, or a program that quotes every cell, would have written.
 
-    In a typed TSV quotes are text, and unquoting one would lose them or swallow the rows up to the next quote.
+    In a hand-typed TSV, quotes are text. Unquoting it would lose them, or swallow the rows up to the next quote.
     """
     if not any('"' in chunk for chunk in file.chunks()):
         return False
@@ -107,7 +107,7 @@ def _plain_rows(file: TextFile, separator: str) -> Iterator[Row]:
 
 
 def _quoted_rows(file: TextFile, separator: str) -> Iterator[Row]:
-    # The parser would end a row at a stray CR, and take a space after the last quote for damage.
+    # The csv module would end a row at a stray CR, and reject a space after the last quote.
     lines = (_SPACE_AFTER_LAST_QUOTE.sub("", line).replace("\r", " ") + "\n" for line in file.lines())
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != _TAB)
     start = 1

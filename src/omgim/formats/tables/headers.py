@@ -1,4 +1,4 @@
-"""What a column's name says: which side it holds, that it is another language, or that it is no text to learn."""
+"""What a column's name says: that it holds the source or the target, another language, or bookkeeping."""
 
 import re
 from functools import cache
@@ -29,14 +29,14 @@ _BOOKKEEPING = {
     *("번호", "순번", "비고", "메모", "출처", "분류", "설명"),
 }
 _TAG = re.compile(r"[a-z]{2,3}(?:[-_](?:[a-z]{4}))?(?:[-_](?:[a-z]{2}|\d{3}))?(?:@[a-z]+)?")
-_ALSO_WORDS = ("id", "in", "no")  # more often than they are Indonesian and Norwegian
+_ALSO_WORDS = ("id", "in", "no")  # these are more often English words than the codes for Indonesian and Norwegian
 _IN_BRACKETS = re.compile(r"\(.*?\)")
 _FILLER_BEFORE_TAG = re.compile(rf"(?:{'|'.join(_FILLER_WORDS)})[-_ ](?=[a-z]{{3}}(?:[-_]|$))")  # sentence_kor_Hang
 _WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_NAME = 40  # characters
 
-# How surely a name points at a side. A language outranks a role, since `source` may also say where a row came from.
-# A tag or a variant's name adds its closeness.
+# How strongly a name indicates a side. A language outranks a role, since `source` may also mean where a row came
+# from. For a tag or a variant's name, its closeness to the wanted language is added.
 BY_ROLE, BY_LANGUAGE = 1, 2
 
 
@@ -51,7 +51,7 @@ def _key(name: str) -> str:
 
 
 def strength(name: str, side: int, languages: tuple[str, str]) -> int:
-    """How surely a column of this name holds the side; 0 if the name does not say so."""
+    """How strongly this name indicates that its column holds the side, or 0 if it does not."""
     name = plain(name)
     if len(name) > _LONGEST_NAME:
         return 0
@@ -114,6 +114,6 @@ def _names_of(lang: str, languages: tuple[str, str]) -> set[str]:
 
 @cache
 def _variants_of(lang: str, languages: tuple[str, str]) -> dict[frozenset[str], str]:
-    """The tag that words beside the language's name stand for: `Brazil`, `Brazilian` and `BR` for pt-BR."""
+    """Maps the words beside a language's name to their tag, such as `Brazil`, `Brazilian` and `BR` to pt-BR."""
     names = (each for reader in ("en", "ko", *languages) for each in variant_names(lang, reader))
     return {words: tag for name, tag in names if (words := _words(name) - _names_of(lang, languages))}

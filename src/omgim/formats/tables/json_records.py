@@ -43,7 +43,8 @@ def has_a_record_a_line(file: TextFile) -> bool:
     try:
         _DECODER.decode(first)
     except (ValueError, RecursionError):
-        return first.rstrip().endswith("}") and rest.lstrip().startswith("{")  # so the error names line 1
+        # Treat it as JSON Lines, so that the error names line 1.
+        return first.rstrip().endswith("}") and rest.lstrip().startswith("{")
     return bool(rest.strip())
 
 
@@ -69,7 +70,7 @@ def _parse(text: str, path: Path, first_line: int) -> Any:
 
 
 def _find_half_character(text: str) -> re.Match[str] | None:
-    """JSON lets a surrogate stand alone, but no encoding can hold it."""
+    """JSON allows a lone surrogate, but no encoding can represent one."""
     return next((escape for escape in _SURROGATE_ESCAPES.finditer(text) if escape["half"]), None)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from omgim.errors import InputError
 from omgim.formats.limits import MAX_COLUMNS, MAX_NESTING, nested_too_deeply
 
-SAMPLE_ROWS = 500  # a table's layout is judged on its first rows
+SAMPLE_ROWS = 500  # a table's layout is worked out from its first rows
 
 Row = tuple[int, list[str]]  # the line or row it starts on, counted from 1, and its cells
 
@@ -16,10 +16,10 @@ Row = tuple[int, list[str]]  # the line or row it starts on, counted from 1, and
 @dataclass(frozen=True)
 class Table:
     name: str
-    kind: str  # for people: "CSV with semicolons"
+    kind: str  # for messages, such as "CSV with semicolons"
     rows: Iterator[Row]
-    column_names: list[str] | None = None  # None if a header, if any, is among the rows
-    separator: str | None = None  # of delimited text, where a row that is too wide has one inside a sentence
+    column_names: list[str] | None = None  # None if any header is still among the rows
+    separator: str | None = None  # for delimited text; a row with too many cells has one inside a sentence
 
 
 def table_of_records(name: str, kind: str, records: Iterable[tuple[int, Any]]) -> Table:
@@ -69,6 +69,6 @@ def _text(value: Any) -> str:
         return value
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, list):  # several accepted translations: the first is the usual one
+    if isinstance(value, list):  # of several accepted translations, the first is taken
         return value[0] if value and isinstance(value[0], str) else ""
     return "" if value is None or isinstance(value, dict | bytes) else str(value)

@@ -31,7 +31,7 @@ def read_pairs(path: Path, options: ReadOptions, skipped: Counter[str]) -> Itera
 
 
 def _terms(section: Any) -> list[tuple[str, str]]:
-    """Each with what the notes beside it say of its status."""
+    """The section's terms, each with the text of its status notes."""
     found = []
     for term in () if section is None else section.iter("{*}term"):
         notes = term.getparent().iter("{*}termNote", "{*}administrativeStatus", "{*}usageStatus")

@@ -29,7 +29,7 @@ def read_pairs(path: Path, options: ReadOptions, skipped: Counter[str]) -> Itera
 
 
 def _is_unconfirmed(unit: Any, target: Any) -> bool:
-    """Trados exports a unit's level, and signs a machine's translation `MT!` until somebody changes it."""
+    """Trados exports a confirmation level, and gives a machine translation the author `MT!` until someone edits it."""
     levels = (prop.text for prop in unit.iterchildren("{*}prop") if prop.get("type") == "x-ConfirmationLevel")
     author = target.get("changeid") or unit.get("changeid") or target.get("creationid") or unit.get("creationid")
     return author == "MT!" or any(level not in TRADOS_CONFIRMED for level in levels)

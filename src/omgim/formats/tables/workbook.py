@@ -61,7 +61,7 @@ def _rows(path: Path, sheet: Any) -> Iterator[Row]:
 
 def _shown(cell: Any) -> str:
     value = cell.value
-    if value is None or cell.data_type == "e":  # #N/A and the like are no translation
+    if value is None or cell.data_type == "e":  # an error such as #N/A is not a translation
         return ""
     if isinstance(value, str):
         return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value).replace("\r\n", "\n")

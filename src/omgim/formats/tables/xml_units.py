@@ -34,7 +34,7 @@ def units(path: Path, options: ReadOptions, format: str, roots: Sequence[str], n
 
 
 def in_language(variants: Sequence[Any], lang: str) -> Any:
-    """The variant with the very tag if there is one, so that pt-BR is not answered with pt."""
+    """The variant whose tag is closest, so that pt-BR is preferred to pt when pt-BR is wanted."""
     fitting = (variant for variant in variants if serves(_language(variant), lang))
     return max(fitting, key=lambda variant: closeness(_language(variant), lang), default=None)
 
