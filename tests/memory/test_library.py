@@ -108,3 +108,11 @@ def test_a_damaged_file_is_named(tmp_path, name, job):
     (tmp_path / name).write_bytes(b"PAR1 and no more")
     with pytest.raises(InputError, match=f"{name} is damaged"):
         StoredPairs.load(tmp_path, RunInfo("en", "ko", background_job=job))
+
+
+def test_a_newer_file_is_not_called_damaged(tmp_path, monkeypatch):
+    with monkeypatch.context() as newer:
+        newer.setattr("omgim.memory.stored.FORMAT_VERSION", 99)
+        StoredPairs(table(PROJECT), len(PROJECT)).save(tmp_path)
+    with pytest.raises(InputError, match="Upgrade omgim"):
+        StoredPairs.load(tmp_path, RunInfo("en", "ko"))

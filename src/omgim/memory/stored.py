@@ -1,4 +1,4 @@
-"""The pairs that a run keeps beside its model to look things up in. They are never uploaded."""
+"""The pairs that a run stores beside its model for retrieval. They are never uploaded."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -18,9 +18,10 @@ _METADATA = b"omgim"
 
 @dataclass(frozen=True)
 class StoredPairs:
-    table: Any  # Arrow's, with `source` and `target`; the project's pairs come first
-    project: int = 0  # how many are the project's
-    offsets: Mapping[str, float] = field(default_factory=dict)  # of the trust, as fitted on the validation pairs
+    table: Any  # an Arrow table of `source` and `target`, with the project's pairs first
+    project: int = 0  # how many of them are the project's
+    # Corrections to the trust model, fitted on the validation pairs.
+    offsets: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, background: Sequence[TextPair]) -> "StoredPairs":
@@ -37,17 +38,18 @@ class StoredPairs:
         shelves = []
         for origin, part in parts.items():
             sources, targets = (column.combine_chunks() for column in part.columns)
-            shelves += [Shelf(origin, sources, targets, WordIndex.of_column(sources))] if len(part) else []
+            if len(part):
+                shelves.append(Shelf(origin, sources, targets, WordIndex.of_column(sources)))
         return shelves
 
     def under(self, project: Any) -> "StoredPairs":
-        """With all of these as the background of a project's table."""
+        """The project's pairs, with all of these as their background."""
         import pyarrow as pa
 
         return StoredPairs(pa.concat_tables([project.cast(self.table.schema), self.table]), len(project))
 
     def without_own(self, pairs: Sequence[TextPair]) -> list[TextPair]:
-        """Validation pairs, less any that would find itself among the project's."""
+        """Drops the validation pairs whose source is among the project's pairs, as they would retrieve themselves."""
         own = {source.casefold() for source in self.table["source"][: self.project].to_pylist()}
         return [pair for pair in pairs if all(pair) and pair[0].casefold() not in own]
 
@@ -61,7 +63,7 @@ class StoredPairs:
 
     @classmethod
     def load(cls, folder: Path, info: RunInfo) -> "StoredPairs | None":
-        """A general model has its background, and a run that was adapted from one has a file for the purpose."""
+        """A general model uses its background corpus. A model adapted from one has a separate file."""
         path = folder / (BACKGROUND_FILE if info.background_job else RETRIEVAL_FILE)
         return _read(path) if path.is_file() else None
 
@@ -79,5 +81,7 @@ def _read(path: Path) -> StoredPairs:
         stored = StoredPairs(table.cast(pa.schema({"source": pa.string(), "target": pa.string()})).drop_null())
         offsets = {name: float(value) for name, value in facts.get("offsets", {}).items()}
         return replace(stored, project=int(facts.get("project", 0)), offsets=offsets)
+    except InputError:  # it is a ValueError too, and has its own message
+        raise
     except (pa.ArrowException, OSError, LookupError, TypeError, ValueError, AttributeError):
-        raise InputError(f"{path} is damaged. Restore it from a copy, or delete it to do without.") from None
+        raise InputError(f"{path} is damaged. Restore it from a copy, or delete it to translate without it.") from None
