@@ -15,6 +15,7 @@ from omgim.errors import InputError
 from omgim.project.learning import project_settings
 from omgim.settings.recipes import load_config
 from omgim.storage.run_info import RunInfo
+from omgim.units.opening import Opener
 
 YAML = """source_lang: en
 files:
@@ -49,6 +50,42 @@ def test_an_update_drafts_where_there_is_a_model_and_keeps_every_record(project)
     assert found(project) == [("ko", "new", "draft")] and project.omgim("check").status == 0
     project.edit("en.json", "Open the file", "Open a folder")
     assert found(project, "--target_lang", "ja") == [("ja", "open", "stale")]
+
+
+def test_an_update_reads_each_file_once(project, monkeypatch):
+    opened, open_file = [], Opener.open
+    monkeypatch.setattr(Opener, "open", lambda self, source, path: opened.append(path) or open_file(self, source, path))
+    assert project.omgim("update", "--target_lang", "ko").status == 0
+    assert opened == [Path("ko.json"), Path("docs/ko/a.md")]
+
+
+def test_a_persons_text_stays_theirs_when_an_earlier_entry_reuses_it(project):
+    project["omgim.yaml"] = YAML.replace('docs, target: "docs/{lang}"', 'web/en.json, target: "web/{lang}.json"')
+    project["web/en.json"], project["web/ko.json"] = {"note": "A new note"}, {"note": "새 노트"}
+    project.omgim("update", "--target_lang", "ko")
+    assert project.json("ko.json")["new"] == "새 노트"
+    assert found(project, "--target_lang", "ko") == [("ko", "new", "draft")]
+
+
+def test_a_file_that_is_saved_while_the_model_loads_is_read_again(project, monkeypatch):
+    def open_translator(arguments, glossary):
+        project["ko.json"] = project.json("ko.json") | {"new": "새 노트"}
+        return project
+
+    monkeypatch.setattr("omgim.cli.drafting.open_translator", open_translator)
+    assert project.omgim("update", "--target_lang", "ko").status == 0
+    assert (project.asked, project.json("ko.json")["new"]) == ([], "새 노트")
+
+
+def test_a_renamed_files_record_may_move_before_a_later_entry_looks_into_it(project):
+    project["omgim.yaml"] = YAML.replace("files:", 'files:\n  - {source: help/en, target: "help/{lang}"}')
+    project["help/en/a.md"], project["help/ko/a.md"] = "Ask us.\n", "물어보세요.\n"
+    project.omgim("update", "--target_lang", "ko")
+    for lang in ("en", "ko"):
+        Path(f"help/{lang}/a.md").rename(f"help/{lang}/b.md")
+    project["en.json"] = ENGLISH | {"more": "One more note"}
+    assert project.omgim("update", "--target_lang", "ko").status == 0
+    assert project.asked == ["One more note"] and not Path(".omgim/help/ko/a.md.jsonl").exists()
 
 
 def test_redraft_replaces_only_unreviewed_drafts(project):

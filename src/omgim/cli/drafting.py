@@ -14,6 +14,7 @@ from typing import IO, TYPE_CHECKING, Any
 from omgim.cli.corpus_flags import read_options
 from omgim.cli.model_flags import open_translator, search_options
 from omgim.cli.parsing import share
+from omgim.corpus.report import counted
 from omgim.drafting.drafts import Draft, Tally
 from omgim.errors import InputError
 from omgim.project.inputs import paths_of, stamps_of
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from omgim.drafting.drafter import Drafter
     from omgim.project.files import Files
     from omgim.text.glossary import Glossary
+    from omgim.units.opening import TranslatedFile
 
 log = logging.getLogger(__name__)
 
@@ -39,13 +41,13 @@ ORIGINS = {
 
 def add_draft_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--memory", action="append", metavar="CORPUS", help="human translations to reuse; repeatable")
-    parser.add_argument("--redraft", action="store_true", help="in an update, make the unreviewed drafts again too")
+    parser.add_argument("--redraft", action="store_true", help="in an update, also redo the unreviewed drafts")
     parser.add_argument("--min_quality", type=share, default=0, metavar="Q", help="leave drafts under Q untranslated")
     parser.add_argument("--json", action="store_true", help="print each text's source, translation, quality and flags")
 
 
 def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = None) -> "Drafter":
-    """`glossary` takes the place of the flags' own."""
+    """`glossary`, if given, replaces the one that the flags name."""
     from omgim.drafting.drafter import Drafter, asking
     from omgim.memory.exact import Memory, load_memory
 
@@ -68,7 +70,7 @@ def open_drafter(arguments: argparse.Namespace, glossary: "Glossary | None" = No
 
 @contextmanager
 def keeping_answers(arguments: argparse.Namespace, drafter: "Drafter") -> Iterator["Drafter"]:
-    """A chat model's answers are slow to come, so they are kept until the job has written --output."""
+    """A chat model is slow, so its answers are saved in a journal until the job has written --output."""
     output = arguments.output
     if not arguments.base_url or not output or (output.exists() and not (output.is_file() or output.is_dir())):
         yield drafter
@@ -101,12 +103,14 @@ def settings_of(arguments: argparse.Namespace) -> str:
     )
 
 
-def run_update(arguments: argparse.Namespace, files: "Files", drafter: "Drafter") -> None:
+def run_update(
+    arguments: argparse.Namespace, files: "Files", drafter: "Drafter", opened: "list[TranslatedFile] | None" = None
+) -> None:
     from omgim.project.outcome import Outcome
     from omgim.project.update import update
 
     with progress_bar(" texts") as progress:
-        results = update(files, drafter, settings_of(arguments), arguments.redraft, progress.update)
+        results = update(files, drafter, settings_of(arguments), arguments.redraft, progress.update, opened)
     outcomes, tally = [Outcome(*result) for result in results], Tally()
     for outcome in outcomes:
         note_drafts(arguments, outcome.file.source_path, outcome.drafts, tally, lang=files.options.target_lang)
@@ -117,7 +121,8 @@ def run_update(arguments: argparse.Namespace, files: "Files", drafter: "Drafter"
     if (written := sum(outcome.is_written for outcome in outcomes)) or tally.origins:
         report_written(files.output, written, tally)
     else:
-        log.info(f"{files.output}: nothing is missing or stale{', and no draft has changed' * arguments.redraft}.")
+        redrafted = ", and no draft has changed" if arguments.redraft else ""
+        log.info(f"{files.output}: nothing is missing or stale{redrafted}.")
 
 
 def note_drafts(
@@ -154,7 +159,7 @@ def json_record(draft: Draft, **place: Any) -> str:
 
 
 def progress_bar(unit: str, initial: int = 0) -> "tqdm":
-    """It appears only once a job has proved long, and seldom in a log file."""
+    """The bar appears only after a delay, and is updated rarely if standard error is not a terminal."""
     from tqdm import tqdm
 
     interval = 0.1 if sys.stderr.isatty() else 10
@@ -164,9 +169,9 @@ def progress_bar(unit: str, initial: int = 0) -> "tqdm":
 
 
 def report_written(path: Path, files: int | None, tally: Tally) -> None:
-    """Without a number of `files`, the translation of `path` went to standard output."""
+    """If `files` is None, the translation of `path` went to standard output."""
     counts = [f"{tally.origins[origin]:,} {words}" for origin, words in ORIGINS.items() if tally.origins[origin]]
-    place = path if files is None else f"Wrote {files:,} file{'s' * (files != 1)} to {path}"
+    place = path if files is None else f"Wrote {counted(files, 'file')} to {path}"
     log.info(f"{place}: {', '.join(counts) or 'nothing to translate'}.")
     report_flags(tally)
 

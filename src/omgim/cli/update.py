@@ -67,12 +67,13 @@ def _update(arguments: argparse.Namespace, language: "Language", glossary: "Glos
         for files in language.files:
             keep_records(files)
         return
-    # The files of one language lend each other their translations, and a bad one is found before the model loads.
-    pairs = [pair for files in language.files for pair in peoples_pairs(files.open())] if language.files[1:] else []
+    # Every file is read before the model loads, so that a bad one is reported at once.
+    opened = [files.open() for files in language.files]
     source_lang, target_lang = language.options.languages
     own = {"glossary": language.glossary, "source_lang": source_lang, "target_lang": target_lang}
     arguments = with_model(arguments, language.model, **own)
     drafter = open_drafter(arguments, glossary)
-    drafter = drafter.knowing(pairs) if pairs else drafter
-    for files in language.files:
-        run_update(arguments, files, drafter)
+    if len(opened) > 1:  # the entries of one language share their translations as memory
+        drafter = drafter.knowing(pair for own in opened for pair in peoples_pairs(own))
+    for files, own_files in zip(language.files, opened, strict=True):
+        run_update(arguments, files, drafter, own_files)

@@ -34,10 +34,12 @@ def update(
     settings: str = "",
     redraft: bool = False,
     on_progress: Callable[[int], object] = bool,
+    opened: list[TranslatedFile] | None = None,
 ) -> list[tuple[Filled, TranslatedFile]]:
-    """Returns what was done to each file, and the file as it is now. `settings` are all that the drafts depend on.
+    """Returns what was done to each file, and the file as it is now. `settings` is all that the drafts depend on.
 
-    If someone saves or approves a text meanwhile, it starts again from that, with the drafts that it has.
+    `opened` is the result of `files.open()`, if the caller has it already.
+    If someone saves or approves a text meanwhile, the update starts again from that and reuses its drafts.
     """
 
     def is_due(unit: Unit) -> bool:
@@ -45,7 +47,8 @@ def update(
 
     attempts_left = _ATTEMPTS
     while True:
-        opened = files.open()
+        if opened is None or any(file.changed_path() for file in opened):
+            opened = files.open()
         due = [file for file in opened if any(map(is_due, file.units))]
         for file in due:
             check_writable(file.path)
@@ -57,6 +60,7 @@ def update(
             saved = _save_all([revision_of(filled) for filled in results])
         except ChangedOnDiskError:
             if attempts_left := attempts_left - 1:
+                opened = None
                 continue
             raise
         journal.discard()
@@ -64,7 +68,7 @@ def update(
 
 
 def keep_records(files: Files) -> list[TranslatedFile]:
-    """Notes which source each translation belongs to, and changes no translation. It needs no model."""
+    """Records which source each translation belongs to, and changes no translation. It needs no model."""
     return _save_all([unchanged(file) for file in files.open() if file.path.exists()])
 
 

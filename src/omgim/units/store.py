@@ -1,4 +1,4 @@
-"""Where records lie: in a `.omgim` folder, apart from what gets published, under the path of their translation."""
+"""Where records are kept: in a `.omgim` folder, away from published files, under their translation's path."""
 
 import os
 import stat
@@ -27,28 +27,32 @@ _GIT_FILES = {".gitattributes": f"*{_SUFFIX} merge=union\n", ".gitignore": "/.lo
 
 
 def root_of(translation: Path, output: Path) -> Path:
-    """The folder whose `.omgim` takes the record. `output` is what the job was given: that file, or a folder."""
+    """The folder whose `.omgim` holds the record. `output` is the job's output file or folder."""
     real = translation.resolve()
     for folder in real.parents:
         is_marked = (folder / FOLDER).is_dir() or (folder / PROJECT_FILE).is_file() or (folder / ".git").exists()
         if is_marked and os.access(folder / FOLDER if (folder / FOLDER).is_dir() else folder, os.W_OK):
             return folder
     beside = output.resolve().parent
-    if not real.is_relative_to(beside):  # a link has led out of the folder
+    if not real.is_relative_to(beside):  # a symbolic link leads out of the folder
         return real.parent
     return output.resolve() if output.is_dir() and not os.access(beside, os.W_OK) else beside
 
 
 def record_path(root: Path, translation: Path, language: str = "") -> Path:
-    """`language` is for a file that holds several."""
+    """Give `language` for a file that holds several languages."""
     path = root / FOLDER / translation.resolve().relative_to(root)
     return path.with_name(".".join(filter(None, (path.name, language))) + _SUFFIX)
 
 
 def records_of(translation: Path, language: str = "") -> list[Path]:
-    """One may lie further up than where it belongs, as when `omgim.yaml` came after it."""
-    roots = (folder for folder in translation.resolve().parents if (folder / FOLDER).is_dir())
-    return [path for root in roots if (path := record_path(root, translation, language)).is_file()]
+    """A record may be in a higher folder than it belongs in, for example if `omgim.yaml` was added later."""
+    return [path for root in roots_above(translation) if (path := record_path(root, translation, language)).is_file()]
+
+
+def roots_above(translation: Path) -> list[Path]:
+    """The folders above the translation that have a `.omgim`, the nearest first."""
+    return [folder for folder in translation.resolve().parents if (folder / FOLDER).is_dir()]
 
 
 def prepare_folder(root: Path) -> Path:
@@ -74,13 +78,13 @@ def locked(root: Path) -> Iterator[None]:
 
 
 def private_mode(root: Path, *paths: Path) -> int:
-    """The permissions of a file in `.omgim` that gives away nothing of these."""
+    """The permissions for a file in `.omgim`, so that nobody can read it who cannot read these paths."""
     mode, group = 0o666, (root / FOLDER).stat().st_gid
     for path in (path.resolve() for path in paths):
         for place in (path, *(folder for folder in path.parents if not root.is_relative_to(folder))):
             with suppress(FileNotFoundError):
                 status = place.stat()
-                # A folder keeps out those who may not enter it.
+                # For a folder, the right to enter it decides who can read what is inside.
                 readers = (status.st_mode & 0o011) * 0o6 if stat.S_ISDIR(status.st_mode) else status.st_mode & 0o066
                 mode &= 0o600 | (readers if status.st_gid == group else (readers & 0o006) * 0o11)
     return mode
@@ -105,7 +109,10 @@ class Stored:
 
     @cached_property
     def record(self) -> Record:
-        return record_lines.load(self.path.read_bytes(), self.path, Record())
+        try:
+            return record_lines.load(self.path.read_bytes(), self.path, Record())
+        except FileNotFoundError:  # since it was listed, an update has merged it into the record of a renamed file
+            return Record()
 
     @property
     def is_orphan(self) -> bool:
@@ -114,7 +121,7 @@ class Stored:
 
 
 class Store:
-    """The records of one language in one `.omgim`, read when a text turns up that its own file's record lacks."""
+    """The records of one language in one `.omgim` folder. They are read when a file's own record lacks a text."""
 
     def __init__(self, root: Path, language: str) -> None:
         self.root, self._language = root, language
@@ -138,7 +145,7 @@ class Store:
         return [stored for stored in self.stored if stored.is_orphan]
 
     def elsewhere(self, besides: Sequence[Path]) -> Callable[[str], list[Unit]] | None:
-        """Looks a wording up in all records but these. None if there are no others."""
+        """A function that looks a wording up in all records except these, or None if there are no others."""
         if all(stored.path in besides for stored in self.stored):
             return None
         return lambda text: [unit for path, unit in self._by_text.get(text, ()) if path not in besides]
@@ -152,6 +159,6 @@ class Store:
         return found
 
     def header(self, source: Path) -> Header:
-        with suppress(ValueError):  # on another drive
+        with suppress(ValueError):  # on Windows, it may be on another drive
             source = Path(os.path.relpath(source.resolve(), self.root))
         return Header(self._language, source.as_posix())
