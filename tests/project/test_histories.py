@@ -19,10 +19,11 @@ from omgim.formats.options import ReadOptions
 from omgim.formats.unit import UNCONFIRMED
 from omgim.memory.exact import Memory
 from omgim.project.approving import approve
-from omgim.project.check import FAILING, check
+from omgim.project.check import check
 from omgim.project.files import Files
 from omgim.project.update import keep_records, update
 from omgim.units.pairs import approved_pairs
+from omgim.units.project_file import FAILING
 
 SEEDS, STEPS = int(os.environ.get("HISTORY_SEEDS", 3)), 30
 TEXT = r"(?:초안|사람)[^<>\"]*?끝\."  # whatever stands for a translation

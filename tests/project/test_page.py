@@ -83,7 +83,7 @@ def test_translated_comments_stay_when_blocks_of_code_join_and_part(project):
     project[FILES[0]], project[FILES[1]] = english, korean
     project.update(*FILES)
     project.edit(FILES[0], "Then run `make`.\n\n", "")
-    assert "moved into the record" in project.update(*FILES).err
+    assert "kept in the record" in project.update(*FILES).err
     assert project[FILES[1]] == korean.replace("`make`를 실행하세요.\n\n", "")
     project[FILES[0]] = english.replace("Then run `make`.", "Wait.")
     project.update(*FILES)

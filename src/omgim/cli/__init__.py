@@ -1,1 +1,1 @@
-"""Arguments in, printing out; the logic lives below."""
+"""The command line: it parses arguments and prints results. The logic is in the other folders."""

@@ -12,7 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser)
     parser.add_argument("--valid", metavar="CORPUS", help="pairs that the model never saw (default: the run's own)")
     parser.add_argument(
-        "--train", nargs="+", action="extend", default=[], metavar="CORPUS", help="all that it was trained on"
+        "--train",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="CORPUS",
+        help="all the corpora that it was trained on",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_read_flags(parser)

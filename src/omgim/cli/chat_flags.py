@@ -1,4 +1,4 @@
-"""The flags that put a chat model in the place of a local one. Its address never comes from a file."""
+"""The flags for using a chat model instead of a local one. Its address never comes from a file."""
 
 import argparse
 import os
@@ -17,19 +17,21 @@ ADDRESS_VARIABLE = "OMGIM_BASE_URL"
 
 
 def add_chat_flags(parser: argparse.ArgumentParser) -> None:
-    flags = parser.add_argument_group("asking a chat model, which --model then names")
+    flags = parser.add_argument_group("using a chat model, named by --model")
     flags.add_argument("--base_url", metavar="URL", help=f"an OpenAI-compatible API (default: ${ADDRESS_VARIABLE})")
-    flags.add_argument("--timeout", type=positive_int, metavar="SECONDS", help="for one answer (default: 120)")
+    flags.add_argument(
+        "--timeout", type=positive_int, metavar="SECONDS", help="how long to wait for one answer (default: 120)"
+    )
 
 
 def address_for(arguments: argparse.Namespace, model: str | None) -> str | None:
-    """Where this model is asked. None for a translation model on this machine, and where no address is given."""
+    """The address at which to ask this model. None for a local translation model, or if no address is given."""
     address = (os.environ.get(ADDRESS_VARIABLE) or None) if arguments.base_url is None else arguments.base_url
     return None if address is None or not model or model == DEFAULT_MODEL or _is_local(model) else address
 
 
 def _is_local(model: str) -> bool:
-    """A server may know a language model by the path of its folder."""
+    """Whether it is a local translation model. A chat server may also name a language model by its folder's path."""
     from omgim.storage.run_info import ADAPTER_FILE, RunInfo, read_json_object
 
     if not (folder := Path(model).expanduser()).is_dir():
@@ -41,18 +43,23 @@ def _is_local(model: str) -> bool:
 
 def refuse_idle_address(arguments: argparse.Namespace, models: list[str | None]) -> None:
     if arguments.base_url is not None and all(address_for(arguments, model) is None for model in models):
-        raise InputError("--base_url needs the name of a model on that server, and no local one. Give it as --model.")
+        raise InputError("--base_url needs the name of a model on that server, not a local one. Give it as --model.")
 
 
 def with_model(arguments: argparse.Namespace, model: str | None, **changes: object) -> argparse.Namespace:
-    """The flags for one model. Only a chat model has a `base_url` in them, and it always has its languages."""
+    """The flags for one model. Only a chat model keeps `base_url`, and its languages are always filled in."""
     own = argparse.Namespace(**vars(arguments) | changes | {"model": model, "base_url": address_for(arguments, model)})
     if own.base_url is not None:
         source, target = (getattr(own, name, None) for name in ("input", "output"))
-        own.target_lang = own.target_lang or (target and locale_in_path(target.absolute())) or "ko"
-        named = source and locale_in_path(source.absolute())  # a catalog is named after its target alone
-        own.source_lang = own.source_lang or (named != own.target_lang and named) or "en"
+        own.target_lang = own.target_lang or _language_named_by(target) or "ko"
+        named = _language_named_by(source)
+        if not own.source_lang:  # a catalog that is updated in place is named after its target language
+            own.source_lang = named if named and named != own.target_lang else "en"
     return own
+
+
+def _language_named_by(path: Path | None) -> str | None:
+    return locale_in_path(path.absolute()) if path else None
 
 
 def with_only_model(arguments: argparse.Namespace) -> argparse.Namespace:

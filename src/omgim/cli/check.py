@@ -19,7 +19,7 @@ def add_language_flag(parser: argparse.ArgumentParser, text: str = "only this la
 
 
 def add_protect_flag(parser: argparse.ArgumentParser) -> None:
-    kept = "text that must stay; repeatable"
+    kept = "a pattern for text that must stay untranslated; repeatable"
     parser.add_argument("--protect", metavar="REGEX", type=checked, action="append", default=[], help=kept)
 
 
@@ -27,17 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_language_flag(parser)
     add_fail_on_flag(parser)
     output = parser.add_mutually_exclusive_group()
-    output.add_argument("--json", dest="format", action="store_const", const="json", help="print a line a finding")
-    formats = "github annotates a pull request's lines, and markdown sums it up"
+    output.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="print one JSON line for each finding"
+    )
+    formats = "github annotates a pull request's lines, and markdown prints a summary"
     output.add_argument("--format", choices=("text", "json", "github", "markdown"), help=formats)
     add_protect_flag(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from omgim.project import reports
-    from omgim.project.check import statuses
     from omgim.project.check_all import check_project
     from omgim.project.languages import languages_of, open_project
+    from omgim.units.project_file import statuses
 
     asked = statuses(arguments.fail_on or ())
     project = open_project()

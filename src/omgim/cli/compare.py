@@ -27,7 +27,7 @@ _DEFAULT_FOLDER = "runs/compare"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("models", nargs="*", metavar="MODEL", help="folders, Hub ids, chat models, or files")
-    parser.add_argument("--predictions", action="append", default=[], metavar="FILE", help="translations, one a line")
+    parser.add_argument("--predictions", action="append", default=[], metavar="FILE", help="one translation per line")
     parser.add_argument("--test", required=True, metavar="CORPUS", help="sentences with their right translations")
     parser.add_argument("--html", type=_html_path, metavar="FILE.html", help="also write a report with examples")
     parser.add_argument("--overwrite", action="store_true", help="replace the report even if omgim did not write it")
@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _html_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".html", ".htm"):  # also keeps a slip from replacing a corpus
+    if Path(text).suffix.lower() not in (".html", ".htm"):  # this also stops a typo from overwriting a corpus
         raise argparse.ArgumentTypeError(f"expected a name that ends in .html, got {text!r}")
     return Path(text).expanduser()
 
@@ -53,8 +53,10 @@ def _html_path(text: str) -> Path:
 def run(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
     named = [arguments.test, arguments.valid, *arguments.predictions, *arguments.models, *(arguments.train or ())]
-    inputs = [name for name in named if name and not Path(name).is_dir()]  # a report may lie beside a model or a corpus
-    if report := arguments.html and Output(arguments.html, arguments.overwrite, inputs):
+    # Folders are left out, since a report may be written inside one.
+    inputs = [name for name in named if name and not Path(name).is_dir()]
+    report = Output(arguments.html, arguments.overwrite, inputs) if arguments.html else None
+    if report:
         report.check()
     from omgim.evaluation.report import render_report
     from omgim.evaluation.systems import compare_models

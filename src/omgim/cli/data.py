@@ -61,7 +61,7 @@ def _outputs(arguments: argparse.Namespace, options: ReadOptions) -> tuple[Outpu
     path = path_of(arguments.output) if arguments.output not in (None, "", _STANDARD_OUTPUT) else None
     inputs = paths_read(arguments.corpora, options)
     check_outputs([path] if path else [], inputs)
-    beside = path and path.with_suffix(".dropped.jsonl")
+    beside = path.with_suffix(".dropped.jsonl") if path else None
     dropped = output = None
     if listed := path_of(arguments.dropped) if arguments.dropped else beside:
         check_outputs([listed, path] if path else [listed], inputs)
@@ -70,7 +70,7 @@ def _outputs(arguments: argparse.Namespace, options: ReadOptions) -> tuple[Outpu
         dropped.check()
     if path:
         output = Output(path, arguments.overwrite, inputs)
-        # Other pairs may still turn out to be the very ones that are to be written.
+        # A file of pairs without a receipt may turn out identical to the new one, so it is checked only at the end.
         if output.is_on_record or not path.is_file() or not holds_written_pairs(path):
             output.check()
     return output, dropped

@@ -21,7 +21,7 @@ from omgim.storage.run_info import Scores
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser)
     parser.add_argument("--test", required=True, metavar="CORPUS", help="sentences with their right translations")
-    parser.add_argument("--predictions", metavar="FILE", help="score these translations, one a line, and no model")
+    parser.add_argument("--predictions", metavar="FILE", help="score this file of translations instead of a model")
     add_protection_flags(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_search_flags(parser)
@@ -58,8 +58,9 @@ def _score_predictions(arguments: argparse.Namespace) -> Scores:
 
     if arguments.model != DEFAULT_MODEL or arguments.glossary or arguments.protect:
         raise InputError(
-            "--predictions scores a file, so --model, --glossary and --protect have no effect. Remove them, or set the "
-            "file beside a model with `omgim compare`."
+            "--predictions scores a file, so --model, --glossary and --protect have no effect. Remove them, or compare "
+            "the "
+            "file with a model by `omgim compare`."
         )
     options = read_options(arguments, default_split="test")
     pairs = read_test_set(arguments.test, options)

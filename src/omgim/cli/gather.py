@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace the output even if omgim gather did not write it")
     add("--mirror", metavar="URL", help="read this Debian archive without apt, as on macOS and Windows")
     add("--sources", metavar="FILE", type=Path, help="your own list of sources, in place of the shipped one")
-    add("--list_sources", action="store_true", help="print the shipped list, to make your own from, and stop")
+    add("--list_sources", action="store_true", help="print the shipped list of sources, as a template")
     add("--no_installed", action="store_true", help="leave out the catalogs that are installed on this machine")
     add("--cache_dir", metavar="FOLDER", type=Path, help="where downloads are kept (default: your cache folder)")
     add("--refresh", action="store_true", help="download the packages again, to get their newest versions")

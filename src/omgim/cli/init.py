@@ -15,14 +15,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from omgim.corpus.report import some_of
+    from omgim.corpus.report import counted, some_of
     from omgim.project.starting import start_project
 
     project, found = start_project(Path(), arguments.source_lang, arguments.langs, arguments.overwrite)
     langs = project.target_langs
     print(f"Wrote {project.path}, from {project.source_lang} into {some_of(langs, most=12) or 'no language yet'}:")
     for one in found:
-        count = f", {len(one.langs)} language{'s' * (len(one.langs) != 1)}" if one.source != one.target else ""
+        count = f", {counted(len(one.langs), 'language')}" if one.source != one.target else ""
         print(f"  {f'{one.source} -> ' if one.source else ''}{one.target} ({one.format.name}{count})")
     if not langs:
         print("Next, list the languages to translate into under target_langs, and run `omgim check`.")

@@ -18,7 +18,7 @@ _KINDS = {
     "trace": "follow one generation step by step",
     "mask": "measure what each target position sees",
     "attention": "show self- and cross-attention",
-    "gap": "set teacher forcing beside generation on a test set",
+    "gap": "compare teacher forcing with generation on a test set",
 }
 
 
@@ -87,8 +87,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.kind == "trace" and len(dict(arguments.force)) < len(arguments.force):
         raise InputError("--force names one step twice. Keep one token for each step.")
-    picture = arguments.picture and Output(arguments.picture, arguments.overwrite)
-    if picture and (picture.is_on_record or not picture.path.is_file()):  # another may be the very one to be drawn
+    picture = Output(arguments.picture, arguments.overwrite) if arguments.picture else None
+    # A picture without a receipt may turn out identical to the new one, so it is checked only at the end.
+    if picture and (picture.is_on_record or not picture.path.is_file()):
         picture.check()
     folder = locate(arguments.model, arguments.revision)
     info = describe_model(folder, arguments.source_lang, arguments.target_lang)

@@ -29,7 +29,7 @@ class Parser(argparse.ArgumentParser):
 
 
 class Once(argparse.Action):
-    """For a flag that people repeat in the hope that each one counts."""
+    """Refuses a repeated flag, which users might expect to add to the first."""
 
     def __call__(self, parser: argparse.ArgumentParser, namespace: Any, value: Any, flag: str | None = None) -> None:
         if getattr(namespace, self.dest) is not None:

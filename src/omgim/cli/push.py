@@ -33,5 +33,6 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def print_uploaded(repository: "Repository") -> None:
-    print(f"Uploaded to {repository.url}{', which is private' * bool(repository.private)}.")
+    privacy = ", which is private" if repository.private else ""
+    print(f"Uploaded to {repository.url}{privacy}.")
     print(f"To translate from there: omgim translate --model {repository.id} TEXT")

@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=_port, default=5000, help="0 picks a free one (default: %(default)s)")
     parser.add_argument("--api_key", metavar="KEY", help="guards the API and the page (default: $OMGIM_API_KEY)")
     parser.add_argument(
-        "--allowed_host", action="append", default=[], metavar="NAME", help="a name that clients call it by; repeatable"
+        "--allowed_host", action="append", default=[], metavar="NAME", help="a host name that clients use; repeatable"
     )
     add_protection_flags(parser)
     add_engine_flags(parser)
@@ -71,7 +71,9 @@ def _port(text: str) -> int:
 
 def run(arguments: argparse.Namespace) -> None:
     if not all(map(find_spec, _EXTRA)):
-        raise InputError('serving needs an extra. Run `pip install "omgim[serve]"`, in a clone with ".[serve]".')
+        raise InputError(
+            'serving needs an extra. Run `pip install "omgim[serve]"`, or `pip install ".[serve]"` in a clone.'
+        )
     from omgim.serve import app
     from omgim.serve.guard import is_loopback
     from omgim.serve.languages import Languages
@@ -139,7 +141,7 @@ def _project_services(
         opening = cache(partial(open_translator, own, Glossary([*terms, *glossaries[language.tag].entries])))
         memory = suggestions.stored(language.options.languages) + memory
         if is_chat := own.base_url is not None:
-            opening()  # it takes no time, and refuses a bad address now
+            opening()  # opening a chat model is instant, and reports a bad address at once
         search = search_options(arguments)
         services.append(Service(language.options.languages, opening, search, memory, arguments.protect, is_chat))
     return services
@@ -154,13 +156,13 @@ def _languages(arguments: argparse.Namespace, project: "ProjectFile") -> list["L
 
 
 def _chat_model(arguments: argparse.Namespace, project: "ProjectFile") -> str | None:
-    """One that is named alone serves every language."""
+    """If one chat model is named, it serves every language."""
     first, *others = arguments.model or [None]
     return None if others else chat_model_of(arguments, first, project)
 
 
 def _chat_flags(arguments: argparse.Namespace, model: str | None) -> list[str]:
-    """With which a command asks the same server."""
+    """The flags that another command needs to use the same chat server."""
     address = address_for(arguments, model)
     return ["--base_url", address] if address else []
 
@@ -199,7 +201,8 @@ def _project_desks(arguments: argparse.Namespace, project: "ProjectFile", servic
             (one for one in spare if tag in (one.languages[1], project.closest_lang(one.languages[1]))), None
         )
         review = Review(language.files, language.options.languages, project.path.parent, arguments.protect)
-        commands = (f"omgim {command} --target_lang {tag}" for command in ("train", "update")[bool(language.model) :])
+        steps = ("update",) if language.model else ("train", "update")
+        commands = (f"omgim {step} --target_lang {tag}" for step in steps)
         chat = _chat_flags(arguments, language.model)
         flags = f" {shlex.join(['--model', str(language.model), *chat])}" if chat else ""
         desks.append(Desk(review, service, " && ".join(commands) + flags))
@@ -208,7 +211,7 @@ def _project_desks(arguments: argparse.Namespace, project: "ProjectFile", servic
 
 
 def _named_desks(arguments: argparse.Namespace, services: list["Service"]) -> list["Desk"]:
-    """That of `--input` and `--output`, for the model in whose languages they are."""
+    """The desk for `--input` and `--output`, with the model that has their languages."""
     from omgim.project.files import Files
     from omgim.project.review import Review
     from omgim.serve.review import Desk

@@ -13,7 +13,10 @@ _GTK_LABEL = regex.compile(r"(?:[A-Z][a-z]+ )*(?:_[A-Z][a-z]+|_OK)(?: [A-Za-z]+)
 
 
 def markers_in(messages: Iterable[str]) -> str:
-    """Each sign also starts placeholders or names, so it counts only in a file with a label such as `&Open`."""
+    """The accelerator markers that a file uses.
+
+    These signs also start placeholders or names, so one counts only if the file has a label such as `&Open`.
+    """
     labels = [text.partition("\t")[0] for text in messages if len(text) < LONGEST_LABEL]
     used = {marker for label in labels if (marker := sure_marker(label))}
     if any("_" in label and _GTK_LABEL.fullmatch(label) for label in labels):

@@ -1,4 +1,4 @@
-"""Keeping a translation's apostrophes from quoting a field, as they do in MessageFormat: `'{name}'` shows `{name}`."""
+"""Keeping a translation's apostrophes from quoting a field. In MessageFormat, `'{name}'` shows `{name}` literally."""
 
 import re
 
@@ -9,17 +9,17 @@ _FIELD = re.compile(r"(?<![{$%#])\{(?:(?P<number>\d+)|\w+)(?:,[^{}]*)?\}")
 
 
 def with_safe_apostrophes(text: str, source: str) -> str:
-    """Seldom does a file say whether it is MessageFormat, and typographic apostrophes are right either way."""
+    """A file seldom says whether it is MessageFormat, but typographic apostrophes are right either way."""
     if "'" not in text or "'{" in source or not (fields := list(_FIELD.finditer(source))):
         return text
-    # ICU takes an apostrophe for a quote only before a brace. Java, whose fields are numbers, takes any for one.
+    # ICU treats an apostrophe as a quote only before a brace. Java, whose fields are numbers, does so everywhere.
     if "'{" not in text and ("'" in source or not any(field["number"] for field in fields)):
         return text
     return with_typographic_apostrophes(text)
 
 
 def with_typographic_apostrophes(text: str) -> str:
-    """Also in place of doubled ones."""
+    """Replaces straight apostrophes outside spans. A doubled one becomes a single one."""
     if "'" not in text:
         return text
     prose, letters = blanked(text, find_spans(text)), list(text)

@@ -20,7 +20,10 @@ _IN_XLIFF_TAG = re.compile(r"<[^<>%]*%|<(?:ph|it|bpt|ept)\b[^<%]*%")
 async def draft_with_arguments(
     earlier: Earlier, source: str, translate: Translate, syntax: Syntax, drafter: Drafter
 ) -> Draft:
-    """As `draft_revision`. Moved fields are numbered if the dialect allows it, or else moved back, or else flagged."""
+    """Like `draft_revision`, but fields that moved are numbered if the dialect allows it.
+
+    Otherwise they are moved back, or the draft is flagged.
+    """
     if is_icu(source) or not (arguments := Arguments.of(source, syntax.printf)):
         return await draft_revision(earlier, source, translate, drafter)
     draft = await translate(source, drafter) if drafter.recall(source) else None
@@ -41,11 +44,11 @@ async def draft_with_arguments(
 
 
 def unusable(draft: Draft) -> Draft:
-    return replace(draft, quality=draft.quality and 0.0).flagged(BAD_SYNTAX)
+    return replace(draft, quality=None if draft.quality is None else 0.0).flagged(BAD_SYNTAX)
 
 
 def safe_to_ship(draft: Draft, source: str) -> Draft:
-    """For a file whose drafts a program shows. It would crash on exchanged arguments, or show one for the other."""
+    """Falls back to the source if arguments were swapped, since the program would crash or show the wrong value."""
     is_exchanged = BAD_SYNTAX in draft.flags and draft.is_written and Arguments.of(source)
     return replace(draft, text=source, alternatives=()).flagged(UNTRANSLATED) if is_exchanged else draft
 
@@ -54,5 +57,7 @@ def _can_number(arguments: Arguments, earlier: Earlier, syntax: Syntax) -> bool:
     if syntax.printf == "ordered" or (syntax.kind == "xliff" and _IN_XLIFF_TAG.search(arguments.numbered)):
         return False
     if earlier and _NUMBERED.search(earlier[1]) and not _NUMBERED.search(earlier[0]):
-        return True  # its translator knows what the program takes
-    return syntax.has_brace_fields if arguments.are_braces else syntax.printf == "numbered" or arguments.take_numbers
+        return True  # the translator numbered the fields before, so the program must accept that
+    if arguments.are_braces:
+        return syntax.has_brace_fields
+    return syntax.printf == "numbered" or arguments.take_numbers

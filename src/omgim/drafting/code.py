@@ -1,4 +1,4 @@
-"""What a translator has changed in a block of code, such as its comments, carried over to the block's new version."""
+"""Carrying a translator's changes to a code block, such as its comments, over to the block's new version."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from omgim.translation.quality.flags import UNTRANSLATED
 
 
 def draft_code(code: str, earlier: Earlier) -> Draft:
-    """It waits for review if the source has rewritten a line that was translated, such as a title in front matter."""
+    """The draft is flagged if the source has rewritten a translated line, such as a title in front matter."""
     if not earlier or earlier[0] == earlier[1]:
         return Draft.kept(code)
     new, old, own = (text.split("\n") for text in (code, *earlier))
@@ -22,7 +22,7 @@ def draft_code(code: str, earlier: Earlier) -> Draft:
 
 
 def _with_own_lines(new: list[str], old: list[str], own: list[str]) -> list[str]:
-    """The translator's lines stay wherever the source's have not changed, and added ones beside either neighbour."""
+    """Keeps the translator's lines where the source's are unchanged. Added lines stay beside an unchanged neighbour."""
     places, differences = equal_places(new, old), list(_differences(old, own))
     changes = {first: (count, lines) for first, count, lines in differences if count}
     added = {before: lines for before, count, lines in differences if not count}
@@ -38,7 +38,7 @@ def _with_own_lines(new: list[str], old: list[str], own: list[str]) -> list[str]
 
 
 def _differences(old: list[str], own: list[str]) -> Iterator[tuple[int, int, list[str]]]:
-    """So many old lines from here on, and the translator's."""
+    """For each change: the index of its first old line, the number of old lines, and the translator's lines."""
     for kind, i1, i2, j1, j2 in matcher(old, own).get_opcodes():
         if i2 - i1 != j2 - j1:
             yield i1, i2 - i1, own[j1:j2]

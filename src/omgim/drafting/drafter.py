@@ -1,7 +1,7 @@
-"""Answering questions from the memory and the model, in large batches and once for each text.
+"""Getting translations from the memory and the model, in large batches and only once for each text.
 
-Whatever drafts a text is a coroutine. It pauses where it needs the model, and `Drafter.run` goes on with it once the
-questions of all the others have been gathered and answered too.
+Every function that drafts a text is a coroutine, which pauses when it needs the model. `Drafter.run` collects the
+questions of all of them, asks the model, and resumes them.
 """
 
 import re
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Drafting = Coroutine[Any, Any, T]
 Translate = Callable[[str, "Drafter"], Drafting[Draft]]
-Ask = Callable[..., Sequence[Draft]]  # takes texts, their markup and, only if any has one, their `contexts`
+Ask = Callable[..., Sequence[Draft]]  # takes texts and their markup, and also `contexts` if any text has one
 Question = tuple[str, Markup | None, str]  # a text, its markup and its context
 TEXTS_PER_CALL = 1000  # enough for the engine to sort into full batches, and few enough for progress to show
 _LINE_BREAK = re.compile(r"[\r\n]+")
@@ -32,7 +32,7 @@ _LINE_BREAK = re.compile(r"[\r\n]+")
 
 @types.coroutine
 def together(jobs: Iterable[Drafting[T]]) -> Generator[None, None, list[T]]:
-    """Runs them side by side, so that their questions share a batch."""
+    """Runs the jobs side by side, so that their questions share a batch."""
     unfinished, results = dict(enumerate(jobs)), {}
     while True:
         for number, job in list(unfinished.items()):
@@ -53,7 +53,7 @@ def _next_batch() -> Generator[None, None, None]:
 
 @dataclass(frozen=True)
 class Drafter:
-    """Its copies, such as those for another markup, share its questions and answers."""
+    """Copies of a drafter, such as one for another markup, share its questions and answers."""
 
     ask: Ask
     source_lang: str
@@ -61,12 +61,12 @@ class Drafter:
     memory: Memory
     min_quality: float = 0
     patterns: Sequence[str] = ()  # those of --protect, which the translator keeps
-    steer: Callable[[list[tuple[str, str]]], object] = len  # gives the model people's pairs to draw on
-    reads_context: bool = False  # only then is a text asked for again in another context
-    texts_per_call: int | None = None  # few for a slow model, whose every answer is worth saving and showing at once
-    context: str = ""  # what is known of the unit in hand
-    markup: Markup | None = None  # of the document in hand
-    markers: str = ""  # the characters that mark an accelerator in it
+    steer: Callable[[list[tuple[str, str]]], object] = len  # gives the model people's pairs for retrieval
+    reads_context: bool = False  # if so, the same text is translated again in each context
+    texts_per_call: int | None = None  # set low for a slow model, so that each answer is saved and shown at once
+    context: str = ""  # the key and comments of the current unit
+    markup: Markup | None = None  # of the current document
+    markers: str = ""  # the characters that mark an accelerator in that document
     _answers: dict[Question, Draft] = field(default_factory=dict)
     _waiting: dict[Question, None] = field(default_factory=dict)
 
@@ -81,11 +81,11 @@ class Drafter:
         return replace(self, memory=memory)
 
     def about(self, unit: Unit) -> "Drafter":
-        """A drafter that tells the model this unit's key and comments, if it is one that can read them."""
+        """A drafter that gives the model this unit's key and comments, if the model can read them."""
         if not self.reads_context:
             return self
-        key = "" if unit.name in unit.sources else unit.name
-        lines = [f"Key: {key}"] * bool(key) + [f"Comment: {' '.join(note.split())}" for note in unit.notes]
+        lines = [f"Key: {unit.name}"] if unit.name and unit.name not in unit.sources else []
+        lines += [f"Comment: {' '.join(note.split())}" for note in unit.notes]
         return replace(self, context="\n".join(lines))
 
     def run(self, jobs: Iterable[Drafting[T]], on_progress: Callable[[int], object] = bool) -> list[T]:
@@ -118,7 +118,7 @@ class Drafter:
         return draft.saying(one_line(draft.text, text)) if _LINE_BREAK.search(draft.text) else draft
 
     async def assemble(self, pieces: Sequence[Piece], translate: Translate) -> Draft:
-        """One draft from pieces that people's translations give in part. `translate` drafts the rest."""
+        """Joins pieces, some of which reuse people's translations, into one draft. `translate` drafts the others."""
         if len(pieces) == 1:
             return await self._piece(pieces[0], translate)
         parts = await together(self._piece(piece, translate) for piece in pieces)
@@ -127,7 +127,7 @@ class Drafter:
     async def _piece(self, piece: Piece, translate: Translate) -> Draft:
         if piece.reused is None:
             return await translate(piece.source, self) if piece.source.strip() else Draft.kept(piece.source)
-        # The memory holds the old sentence, whose draft is to be compared with the new one's.
+        # Bypass the memory, which holds the old sentence: the model's drafts of the old and the new one are compared.
         model = replace(self, memory=Memory())
         answers = dict(zip(piece.questions, await together(translate(q, model) for q in piece.questions), strict=True))
         text = piece.translation(lambda question: answers[question].text)
@@ -148,7 +148,7 @@ async def _ask_model(text: str, drafter: Drafter) -> Draft:
 
 
 def answers_to(questions: Sequence[Question], ask: Ask) -> Sequence[Draft]:
-    """They are all of one markup."""
+    """All the questions must have the same markup."""
     texts, markups, contexts = map(list, zip(*questions, strict=True))
     return ask(texts, markups[0], contexts=contexts) if any(contexts) else ask(texts, markups[0])
 
@@ -161,7 +161,7 @@ def asking(translate: Callable[..., Sequence["Translation"]]) -> Ask:
 def _as_draft(text: str, result: "Translation") -> Draft:
     return Draft(
         text,
-        # An empty line would end a paragraph or a cue, and lose the source as well.
+        # Fall back to the source, because an empty line would end a paragraph or a cue.
         one_line(result.translation, text) if result.translation.strip() else text,
         tuple(result.flags),
         result.score,
@@ -174,5 +174,5 @@ def _as_draft(text: str, result: "Translation") -> Draft:
 
 
 def one_line(translation: str, source: str) -> str:
-    """Without line breaks, unless the source has some."""
+    """Removes line breaks, unless the source has some."""
     return translation if _LINE_BREAK.search(source) else _LINE_BREAK.sub(" ", translation)

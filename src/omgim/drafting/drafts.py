@@ -7,12 +7,18 @@ from typing import Literal, get_args
 
 from omgim.formats.unit import Flag
 
-# A text of several parts has the first that any part has.
+# A text that is joined from parts takes the first of these that any part has.
 Origin = Literal["withheld", "revised", "model", "memory", "kept"]
 
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """The text to write into a file, in that file's syntax.
+
+    A `Translation` is the model's output for one plain text. A draft is built from any number of those and from the
+    memory, and may also be code that is kept, or a translation that is withheld.
+    """
+
     source: str
     text: str
     flags: tuple[str, ...] = ()
@@ -26,7 +32,7 @@ class Draft:
 
     @property
     def is_written(self) -> bool:
-        """Whether it takes the place of its source."""
+        """Whether it replaces its source in the output."""
         return self.origin not in ("kept", "withheld")
 
     @property
@@ -45,7 +51,10 @@ class Draft:
 
     @staticmethod
     def joined(source: str, text: str, parts: Sequence["Draft"]) -> "Draft":
-        """One draft for a text that was translated in parts. It is as doubtful as its worst part."""
+        """One draft for a text that was translated in parts.
+
+        It has every part's flags, and the worst part's quality.
+        """
         origins = {part.origin for part in parts}
         return Draft(
             source,
@@ -60,7 +69,7 @@ class Draft:
         )
 
     def vetted(self, min_quality: float) -> "Draft":
-        """For a whole entry, so that none is left half translated."""
+        """Withholds a draft of too low a quality. Call it on a whole entry, so that none is left half translated."""
         return self.withheld() if self.quality is not None and self.quality < min_quality else self
 
     def withheld(self) -> "Draft":

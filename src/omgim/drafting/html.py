@@ -33,7 +33,7 @@ async def translate(source: str, passage: Passage, drafter: Drafter) -> Draft:
 
 
 def _closers(parts: list[Token]) -> dict[int, Token]:
-    """For each opening tag, by position, the one that closes it."""
+    """Maps the position of each opening tag to the tag that closes it."""
     closers, opened = {}, []
     for token in parts:
         if token.kind == "open":
@@ -56,7 +56,7 @@ def _escape(text: str) -> str:
 
 
 async def _with_attributes(written: str, token: Token, drafter: Drafter, drafts: list[Draft]) -> str:
-    """The tag with its shown attributes translated. Their drafts are added to `drafts`."""
+    """The tag with its visible attributes translated. Their drafts are added to `drafts`."""
 
     async def translated(attribute: re.Match[str]) -> str:
         if (name := (attribute["name"] or "").lower()) not in token.shown:

@@ -13,30 +13,34 @@ from omgim.translation.quality.flags import BAD_SYNTAX
 
 _SELECTS = re.compile(r",\s*(?:plural|select)")
 _NUMBERED = re.compile(r"\{\d")
-_POSSESSIVE = re.compile(r"(?<=\w)'(?=\})")  # at the end of a branch, which Flutter takes for no quote
-_ADJOINING = re.compile(r"(?<=[#<≤|])''(?=[#<≤|])")  # two quoted signs, which would read as one with an apostrophe
+_POSSESSIVE = re.compile(r"(?<=\w)'(?=\})")  # an apostrophe that ends a branch, which Flutter does not treat as a quote
+# Two quoted signs side by side, which would be read as an escaped apostrophe.
+_ADJOINING = re.compile(r"(?<=[#<≤|])''(?=[#<≤|])")
 _FIT_FOR_CHOICE = re.compile(r"\{[\w\s,]*\}")
 
 
 @dataclass(frozen=True)
 class _Context:
     drafter: Drafter
-    doubles_apostrophes: bool  # as Java needs, and Flutter under `use-escaping`
+    doubles_apostrophes: bool  # Java needs this, and so does Flutter with `use-escaping`
     place: Place = "message"
 
     def polish(self, text: str) -> str:
-        """By default Flutter shows both of two apostrophes, and in a choice Java may need four. These suit them all."""
+        """Uses typographic apostrophes where doubling is unsafe.
+
+        By default Flutter shows both of two apostrophes, and inside a choice Java may need four.
+        """
         return text if self.doubles_apostrophes and self.place != "choice" else with_typographic_apostrophes(text)
 
     def escape(self, text: str) -> str:
-        """To ICU, an apostrophe quotes what follows only if that is syntax, which may follow the end of this text."""
+        """In ICU, an apostrophe starts a quote only before syntax. Syntax may also follow the end of this text."""
         quotes = "'" if self.doubles_apostrophes else r"'+(?=[{}#<>|]|$)|'{2,}|(?<=[{}#])'"
         text, signs = re.sub(quotes, r"\g<0>\g<0>", text), SIGNS[self.place]
         return re.sub(rf"[{signs}][{signs}']*", r"'\g<0>'", text)
 
 
 async def translate_icu(message: str, drafter: Drafter) -> Draft:
-    """A message that is malformed or nested beyond reason comes back as it was, flagged."""
+    """A message that is malformed or too deeply nested comes back unchanged and flagged."""
     try:
         parts = parse(message if "'{" in message else _POSSESSIVE.sub("’", message))
     except MalformedError:
@@ -66,10 +70,10 @@ async def _translate(parts: list[Part], context: _Context) -> Draft:
 
 
 def _can_move_inside(parts: list[Part], selector: Selector) -> bool:
-    """Whether the words around a selector can join its branches, which then are whole sentences.
+    """Whether the words around a selector can be moved into its branches, to make each a whole sentence.
 
-    Word order differs between languages, so that is the only way to translate them well. But `#` would change meaning,
-    and in a choice so would quoted text and a number's pattern.
+    Word order differs between languages, so only whole sentences translate well. But a `#` would change its meaning
+    there, and inside a choice so would quoted text and number patterns.
     """
     if selector.limits and not all(_FIT_FOR_CHOICE.fullmatch(part.raw) for part in parts if isinstance(part, Fixed)):
         return False
@@ -78,7 +82,10 @@ def _can_move_inside(parts: list[Part], selector: Selector) -> bool:
 
 
 async def _translate_branches(selector: Selector, before: list[Part], after: list[Part], context: _Context) -> Draft:
-    context = replace(context, place="choice" if selector.limits else "plural" if selector.is_plural else context.place)
+    if selector.limits:
+        context = replace(context, place="choice")
+    elif selector.is_plural:
+        context = replace(context, place="plural")
     wanted = with_needed_forms(selector, context.drafter.target_lang)
     drafts = await together(_translate([*before, *parts, *after], context) for _, parts in wanted)
     if selector.limits:

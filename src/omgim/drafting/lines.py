@@ -12,7 +12,7 @@ from omgim.formats.unit import MESSAGE
 
 
 def translate_blocks(blocks: Iterable[list[str]], drafter: Drafter) -> Iterator[list[Draft]]:
-    """One draft a line, in batches. A block of lines is answered before the next is read."""
+    """Yields batches of drafts, one for each line. A block of lines is answered before the next is read."""
     size = drafter.texts_per_call or TEXTS_PER_CALL
     batches = (block[at : at + size] for block in blocks for at in range(0, len(block), size))
     for lines in batches:

@@ -1,4 +1,4 @@
-"""Markdown, a paragraph at a time: keeping its references working, and the translation from turning into markup."""
+"""Translating a paragraph of Markdown, so that its references still work and its words do not turn into markup."""
 
 from dataclasses import replace
 
@@ -29,7 +29,7 @@ _OPENS_BLOCK = regex.compile(
     r"#{1,6}(?: |$)|[-+*](?: |$)|\d{1,9}[.)](?: |$)|>|[-=*_| :]+$|~~~|```|!!!|\?\?\?|:::|///|=== |\$\$|\[[^\]]*\]:"
 )
 _HTML_BLOCK = regex.compile(r"<[a-zA-Z/!?]")
-# The translator may take emphasis for reStructuredText's, which needs a backslash before a Korean particle.
+# The model may treat emphasis as reStructuredText's, which needs a backslash before a Korean particle.
 _JOINER = regex.compile(r"(?:(?<=\w)\*{1,3}|`|(?P<after_sign>\*{1,3}))(?P<joiner>\\ ?)(?=[\w(])")
 _INLINE_MARKS = "\\`*_[<~"
 
@@ -39,7 +39,7 @@ async def translate(source: str, passage: Passage, drafter: Drafter) -> Draft:
 
 
 async def translate_inline(source: str, shown: str, stand_ins: StandIns, passage: Passage, drafter: Drafter) -> Draft:
-    """`shown` is the source, in which a dialect may have hidden markup of its own."""
+    """`shown` is the source after a dialect, such as MDX, has hidden its own markup."""
 
     def hide(match: regex.Match[str]) -> str:
         if match["fixed"]:
@@ -53,7 +53,7 @@ async def translate_inline(source: str, shown: str, stand_ins: StandIns, passage
             return match[0]
         if regex.fullmatch(r"`[^`]+`|[\W\d]+", match["words"]):
             return stand_ins.single(match[0])
-        # In `[guide]` the words are also the label, which has to be spelled out once they are translated.
+        # In `[guide]` the words are also the label, so the label must be spelled out once they are translated.
         opening, closing = stand_ins.pair(match["opening"], f"][{label}]")
         return opening + match["words"] + closing
 
@@ -62,20 +62,19 @@ async def translate_inline(source: str, shown: str, stand_ins: StandIns, passage
     if draft.origin == "kept":
         return Draft.kept(source)
     text = regex.sub(r"[\r\n]+", " ", draft.text).strip()
-    text = (
-        regex.sub(r"(?<!\\)\|", r"\\|", text)
-        if passage.kind in ("th", "td")
-        else _keep_from_opening_block(text, source)
-    )
+    if passage.kind in ("th", "td"):
+        text = regex.sub(r"(?<!\\)\|", r"\\|", text)
+    else:
+        text = _keep_from_opening_block(text, source)
     if passage.kind == "title" and '"' not in source:
-        text = text.replace('"', "'")  # it may stand in quotes
+        text = text.replace('"', "'")  # a title may be enclosed in double quotes
     if not source.endswith("#"):
-        text = regex.sub(r"(?<= )#+$", r"\\\g<0>", text)  # or a heading would lose it
+        text = regex.sub(r"(?<= )#+$", r"\\\g<0>", text)  # a heading drops a final # unless it is escaped
     return replace(draft, source=source, text=text)
 
 
 def _escape_new(text: str, source: str) -> str:
-    """A mark that the source lacks was made up by the model, and is meant literally if at all."""
+    """Escapes the markup characters that the source lacks, since the model made them up."""
     if "\\" in text and not _JOINER.search(source):
         text = _JOINER.sub(lambda m: m[0].removesuffix(m["joiner"]) + (" " if m["after_sign"] else ""), text)
     for mark in _INLINE_MARKS:

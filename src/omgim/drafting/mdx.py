@@ -1,4 +1,4 @@
-"""MDX: Markdown whose components and expressions stay, and in which a stray `{` or `<` would stop the build."""
+"""Translating MDX. Components and expressions are kept, and a stray `{` or `<` is escaped so that the page builds."""
 
 import regex
 
@@ -10,7 +10,7 @@ from omgim.formats.pages.mdx import code_end
 from omgim.formats.pages.passages import Passage
 
 _SIGN = regex.compile(rf"{CODE}|\\.|\$\$?[^$`\s][^$`]*\$\$?|(?P<opening>[<{{])")
-_SIMPLE_TAG = regex.compile(r"<[^<>{}]*>")  # the pipeline keeps these, and in their pairs
+_SIMPLE_TAG = regex.compile(r"<[^<>{}]*>")  # the pipeline itself keeps these, and keeps them paired
 
 
 async def translate(source: str, passage: Passage, drafter: Drafter) -> Draft:

@@ -1,4 +1,4 @@
-"""One message of a program, as catalogs and message files hold them: with lines, accelerators and ICU syntax."""
+"""Translating one of a program's messages, which may have several lines, accelerators and ICU syntax."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ from omgim.text.format_strings import (
 )
 from omgim.text.user_patterns import find_matches
 
-_BARS = re.compile(r"( \| )")  # with which Vue separates a message's plural forms
+_BARS = re.compile(r"( \| )")  # Vue separates a message's plural forms with these
 _BARS_OR_BREAKS = re.compile(r"( \| |(?<!(?<!%)%)%n(?![a-z_]))")  # Java's %n ends a line
 _ELLIPSIS = re.compile(r"(?:\.\.\.|…)$")
 # A resolution, a rate or the name of a format: 720p60, 128 kbps, 1.5x, H.264.
@@ -68,7 +68,10 @@ async def _translate_forms(message: str, drafter: Drafter, syntax: Syntax) -> Dr
 @lru_cache(20_000)  # every language of a project asks about the same texts
 def has_words(message: str, markers: str) -> bool:
     """Whether there is anything to translate in it. `markers` are the characters that may mark an accelerator."""
-    words = message.replace("_", "", "_" in markers).replace("~", "", "~" in markers)
+    words = message
+    for marker in "_~":
+        if marker in markers:
+            words = words.replace(marker, "", 1)
     if HALF_CHARACTER.search(message) or _SPECIFICATION.fullmatch(message.strip()):
         return False
     return is_icu(message) or not is_code(words)
@@ -101,7 +104,7 @@ async def _translate_words(words: str, drafter: Drafter) -> Draft:
 
 
 def _fitted(draft: Draft, syntax: Syntax) -> Draft:
-    """Makes the draft of a format string work with the source's arguments, or flags it where that takes a person."""
+    """Makes the draft of a format string work with the source's arguments, or flags it if only a person can."""
     source, agrees = draft.source, True
     text = with_outer_newlines(draft.text, source)
     if syntax.printf and DIRECTIVE.search(source):

@@ -1,4 +1,4 @@
-"""Hiding a format's own markup from the translator behind fields and tags, which it is known to preserve."""
+"""Hiding a format's own markup from the translator behind simple fields and tags, which it preserves."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _Edit = Callable[[str], str]
 
 class StandIns:
     def __init__(self, text: str) -> None:
-        """`text` is whatever will surround the stand-ins, so that they can be named unlike anything in it."""
+        """`text` is what will surround the stand-ins. They get names that do not occur in it."""
         self._name = "x"
         while re.search(rf"[{{</]{self._name}\d", text):
             self._name += "x"
@@ -38,7 +38,10 @@ class StandIns:
         return f"<{tag}>", f"</{tag}>"
 
     async def translate(self, hidden: str, drafter: Drafter, escape: _Edit = str, polish: _Edit = str) -> Draft:
-        """The translation with the markup put back. `polish` gets it before that, and `escape` all between markup."""
+        """The translation with the markup put back.
+
+        `polish` is applied before the markup returns, and `escape` to each run of text between markup.
+        """
         if not self._boundaries:
             return await self._translate_whole(hidden, drafter, escape, polish)
         runs = groupby(self._pattern.split(hidden), self._boundaries.__contains__)

@@ -1,4 +1,4 @@
-"""The text of a cue, with its styling."""
+"""Translating the text of a subtitle's cue, and keeping its styling."""
 
 import html
 import re

@@ -12,11 +12,11 @@ _DEEPEST_NESTING = 32
 
 
 def hide_template_tags(text: str, stand_ins: StandIns) -> str:
-    """A pair keeps its words inside, and no word crosses a branch or a tag whose partner is in another paragraph."""
+    """Words stay inside their pair of tags, and never cross a branch or a tag that closes in another paragraph."""
     if "{%" not in text and "{{" not in text:
         return text
     pieces, position = [], 0
-    opened: list[tuple[int, regex.Match[str]]] = []  # each with its place among the pieces
+    opened: list[tuple[int, regex.Match[str]]] = []  # each with its index in `pieces`
     for tag in _TAG.finditer(text):
         if tag["ticks"]:
             continue

@@ -32,7 +32,7 @@ _PASSAGES = {
 
 
 async def draft_page(page: Document, drafter: Drafter) -> Draft:
-    """For a page that is no file, and has no translation to build on."""
+    """Translates a page that is not a file, and has no earlier translation to build on."""
     bitext, drafter = page.format.reader(page, None, drafter.languages), replace(drafter, markup=page.format.markup)
     drafts = await together(draft_unit(unit, drafter) for unit in bitext.source.units)
     texts = (tuple(draft.text for draft in own) for own in drafts)
@@ -62,21 +62,21 @@ async def _draft_passage(source: str, earlier: Earlier, passage: Passage, syntax
     async def translate(words: str, drafter: Drafter) -> Draft:
         return await _PASSAGES[syntax.kind](words, passage, drafter)
 
-    if syntax.kind in ("markdown", "mdx"):  # these speak of format strings, and are none
+    if syntax.kind in ("markdown", "mdx"):  # a %s in these is prose about a format string, not a field
         draft = await draft_revision(earlier, source, translate, drafter)
     else:
         draft = await draft_with_arguments(earlier, source, translate, syntax, drafter)
     lengths = [end - start for start, end in passage.lines]
     if not passage.is_rigid or not draft.is_written or len(share_out(draft.text, lengths)) == len(lengths):
         return draft
-    # Too few words to go round the cues, so each line is translated by itself.
+    # The draft has too few words to fill every cue, so each line is translated on its own.
     starts = [sum(lengths[:line]) + line for line in range(len(lengths))]
     lines = await together(translate(source[at : at + size], drafter) for at, size in zip(starts, lengths, strict=True))
     return Draft.joined(source, "\n".join(line.text for line in lines), lines)
 
 
 def _earlier(unit: Unit, index: int) -> Earlier:
-    """Of the translation that the unit had, the part that is most like this source. A doubtful one is not built on."""
+    """The pair from the unit's earlier translation that is most like this source. Drafts are not built on."""
     previous = unit.previous
     if (
         not previous

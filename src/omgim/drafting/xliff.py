@@ -1,4 +1,4 @@
-"""An XLIFF source with inline tags, which move with their words."""
+"""Translating an XLIFF source with inline tags, which move with their words."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ from omgim.formats.unit import Syntax
 
 _WRAPPED = regex.compile(r"(?<=\S)[ \t]*\n\s*(?=\S)")
 _TAG = regex.compile(r"<[^<>]*>")
-# Tags that open and close a span without enclosing it: the closing tag's name for each opening one.
+# Empty tags that mark the two ends of a span: the closing tag's name for each opening one.
 _CLOSED_BY = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em", "x": "x"}
 
 
@@ -29,7 +29,9 @@ async def draft_xml(source: str, earlier: Earlier, syntax: Syntax, drafter: Draf
     async def translate(xml: str, drafter: Drafter) -> Draft:
         try:
             element = fragment(xml)
-        except InputError:  # a sentence of a revision, which a pair of tags reaches beyond
+        # A revised sentence may hold only one tag of a pair. The invalid "<" makes the check below draft the whole
+        # text.
+        except InputError:
             return Draft.kept(xml).saying("<")
         return await _Inline(wrapped(xml).encode(), drafter).draft(element, syntax.keeps_lines)
 

@@ -18,15 +18,16 @@ from omgim.translation.sidecars import Sidecars
 FEWEST_PAIRS = 50
 MOST_PAIRS = 2000
 _BEAM_FEATURES = {"agreement", "margin"}
-# Where each weight starts. A few hundred pairs can correct these, but could not find them.
+# The prior for each weight. A few hundred pairs are enough to correct these, but not to learn them from nothing.
 _PRIOR = {
     **{"score": 1.8, "summed_score": 0.4, "length": 0.3, "length_ratio": 0.1, "kept": 2.0, "fault": -0.9},
     **{"agreement": 1.1, "margin": 0.6, "coverage": 0.8, "worst_coverage": 0.0, "support": -0.3, "missing": -0.5},
     **{"unknown": -1.0, "rarest": 0.1, "own_words": 0.2, "own_rarest": 0.5, "bigrams": 0.8},
     **{"steered": 1.0, "votes": 0.5, "nearness": 0.5, "own_pairs": 0.5},
 }
-_PULL = 3.0  # towards the prior
-_SOFTNESS = 8  # chrF points; a draft near the bar teaches less than one far from it
+_PULL = 3.0  # the strength of the L2 penalty towards the prior
+# In chrF points; labels are soft, so a draft near the threshold for "bad" counts less than one far from it.
+_SOFTNESS = 8
 _FOLDS = 5
 _FALSE_ALARMS = 0.23  # the share of usable drafts that all flags together may mark
 _DOUBTFUL_RANGE = (0.3, 0.8)
@@ -41,7 +42,7 @@ def calibrate(
     retry: bool = True,
     retrieving: Engine | None = None,
 ) -> tuple[Estimate, Scores] | None:
-    """The estimate, and how it does on pairs that it was fitted without. None for too few pairs.
+    """The estimate, and its cross-validated scores. None if there are too few pairs.
 
     `retrieving` is the same model with its stored pairs, none of which may be among `pairs`.
     """
@@ -52,16 +53,16 @@ def calibrate(
     if not (whole := _fit_with(sidecars, retrieving or engine, info, pairs, search, retry)):
         return None
     fit, scores, count = whole
-    # Each is fitted on the drafts that it will meet, which its sidecars have a part in choosing.
+    # Sidecars affect which draft is chosen, so there is a fit for each set of them that a user may have.
     uploaded = replace(info, conventions=None)
-    sets = [sidecars] * bool(retrieving) + sidecars.lesser()
+    sets = [sidecars, *sidecars.lesser()] if retrieving else sidecars.lesser()
     lesser = (_fit_with(own, engine, info if own != Sidecars() else uploaded, pairs, search, retry) for own in sets)
     languages = info.source_lang, info.target_lang
     return Estimate(**dict(fit), languages=languages, pairs=count, lesser=[own[0] for own in lesser if own]), scores
 
 
 class Remembering(AroundEngine):
-    """An engine that answers each question once, so that another set of sidecars costs next to no translating."""
+    """An engine that caches its answers, so that fitting another set of sidecars needs almost no translating."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -76,7 +77,7 @@ class Remembering(AroundEngine):
 def _fit_with(
     sidecars: Sidecars, engine: Engine, info: RunInfo, pairs: Sequence[TextPair], search: Search, retry: bool
 ) -> tuple[Fit, Scores, int] | None:
-    """With its scores, and the number of pairs that had words to translate."""
+    """The fit, its scores, and the number of pairs that had words to translate."""
     pipeline = Pipeline(
         Reranker(engine, sidecars.lexicon),
         info.source_lang,
@@ -88,10 +89,10 @@ def _fit_with(
     found = FeatureExtractor(engine, sidecars.lexicon, sidecars.seen).extract(
         pipeline.trace([s for s, _ in pairs], search)
     )
-    judged = [(evidence, target) for evidence, (_, target) in zip(found, pairs, strict=True) if evidence.features]
-    if len(judged) < FEWEST_PAIRS:
+    usable = [(evidence, target) for evidence, (_, target) in zip(found, pairs, strict=True) if evidence.features]
+    if len(usable) < FEWEST_PAIRS:
         return None
-    return *_fit([evidence for evidence, _ in judged], [target for _, target in judged]), len(judged)
+    return *_fit([evidence for evidence, _ in usable], [target for _, target in usable]), len(usable)
 
 
 def _fit(found: Sequence[Evidence], references: Sequence[str]) -> tuple[Fit, Scores]:
@@ -106,7 +107,7 @@ def _fit(found: Sequence[Evidence], references: Sequence[str]) -> tuple[Fit, Sco
 
 
 def _regression(found: Sequence[Evidence], names: list[str], chrfs: np.ndarray) -> tuple[Regression, np.ndarray]:
-    """Also each draft's chance by a fit that has not seen it."""
+    """The regression, and each draft's cross-validated chance of being usable."""
     table = np.array([[evidence.features.get(name, np.nan) for name in names] for evidence in found])
     means = np.nanmean(table, axis=0)
     table, prior = np.nan_to_num(table - means), np.array([_PRIOR.get(name, 0.0) for name in names])
@@ -116,7 +117,7 @@ def _regression(found: Sequence[Evidence], names: list[str], chrfs: np.ndarray) 
         held = folds == fold
         unseen[held] = table[held] @ _logistic(table[~held], soft[~held], prior, _PULL)[1:]
     weights = _logistic(table, soft, prior, _PULL)[1:]
-    # The soft labels rank well but are too modest, so the scale and the intercept come from the outcomes themselves.
+    # Soft labels rank well but give chances too near 0.5, so the scale and intercept are fitted on the hard labels.
     intercept, scale = _logistic(unseen[:, None], is_good, np.array([1.3]), 10)
     chances = _sigmoid(intercept + scale * unseen)
     is_flagged = np.array([bool(evidence.rated(1, is_doubtful=False).flags) for evidence in found])
@@ -132,7 +133,10 @@ def _regression(found: Sequence[Evidence], names: list[str], chrfs: np.ndarray) 
 
 
 def _logistic(table: np.ndarray, labels: np.ndarray, prior: np.ndarray, pull: float) -> np.ndarray:
-    """The intercept and the weights, by Newton's method. A slight pull keeps the intercept finite if none is bad."""
+    """The intercept and the weights, by Newton's method.
+
+    A small penalty keeps the intercept finite if no draft is bad.
+    """
     table, start = np.insert(table, 0, 1, axis=1), np.insert(prior, 0, 0)
     pulls, weights = np.insert(np.full(len(prior), float(pull)), 0, 0.1), start.copy()
     for _ in range(30):

@@ -1,4 +1,4 @@
-"""Several models' translations of one test set, set against each other."""
+"""Comparing several models' translations of one test set."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -16,7 +16,7 @@ MOST_EXAMPLES = 20
 
 class ModelScores(Scores, total=False):
     model: str
-    architecture: str | None  # None for a file of translations, like the next three
+    architecture: str | None  # None for a file of translations, as are the next three
     parameters: int | None
     steps: int | None
     backend: str | None
@@ -32,7 +32,7 @@ class PairedTest(TypedDict):
 
 class Comparison(TypedDict, total=False):
     test: str
-    shared: dict[str, object] | None  # what the models were trained with, if that is the same
+    shared: dict[str, object] | None  # the training settings that all the models share, if any
     source_lang: str
     target_lang: str
     sentences: int
@@ -40,7 +40,7 @@ class Comparison(TypedDict, total=False):
     differences: list[PairedTest]
     resamples: int
     sentences_that_differ: int
-    examples: list[dict[str, Any]]  # only the report reads them
+    examples: list[dict[str, Any]]  # used only by the HTML report
 
 
 @dataclass(frozen=True)

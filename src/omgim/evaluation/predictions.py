@@ -1,4 +1,4 @@
-"""Another system's translations of a test set, one a line."""
+"""Reading another system's translations of a test set, one on each line."""
 
 from pathlib import Path
 

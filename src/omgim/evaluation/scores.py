@@ -7,7 +7,7 @@ from sacrebleu.metrics import BLEU, CHRF
 from omgim.storage.run_info import Scores
 from omgim.text.languages import primary_language
 
-# Splitting these languages at spaces would mislead. Japanese and Thai go by character, which needs no dictionary.
+# Splitting these languages at spaces would mislead. Japanese and Thai are split by character, to need no dictionary.
 _BLEU_TOKENIZERS = {"ko": "ko-mecab", "zh": "zh", "ja": "char", "th": "char"}
 
 
@@ -16,7 +16,7 @@ def bleu_metric(target_lang: str) -> BLEU:
 
 
 def corpus_score(metric: BLEU | CHRF, translations: Sequence[str], references: Sequence[str]) -> float:
-    if len(translations) != len(references):  # sacreBLEU would score the shorter list and say nothing
+    if len(translations) != len(references):  # sacreBLEU would silently score the shorter list
         raise ValueError(f"{len(translations)} translations cannot be scored against {len(references)} references")
     return metric.corpus_score(list(translations), [list(references)]).score
 
@@ -26,7 +26,7 @@ def chrf(translations: Sequence[str], references: Sequence[str]) -> float:
 
 
 def score(translations: Sequence[str], references: Sequence[str], sources: Sequence[str], target_lang: str) -> Scores:
-    """Both scores from 0 to 100 and their signatures, beside what merely copying the source would get."""
+    """BLEU and chrF from 0 to 100, their signatures, and the scores that copying the source would get."""
     metrics: dict[str, BLEU | CHRF] = {"bleu": bleu_metric(target_lang), "chrf": CHRF()}
 
     def both(outputs: Sequence[str]) -> dict[str, float]:

@@ -35,7 +35,7 @@ def scorable(pairs: list[TextPair], name: str) -> list[TextPair]:
 
 
 def spread(items: Sequence[_Item], most: int) -> list[_Item]:
-    """At most so many of the items, taken evenly from all over."""
+    """At most `most` of the items, evenly spaced."""
     count = min(most, len(items))
     return [items[index * len(items) // count] for index in range(count)]
 

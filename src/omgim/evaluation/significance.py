@@ -1,4 +1,4 @@
-"""Whether one system beats another on a test set, or only seems to: paired bootstrap resampling (Koehn, 2004)."""
+"""Testing whether one system really beats another, by paired bootstrap resampling (Koehn, 2004)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Difference:
 
 
 def verdict_of(gain: dict[str, float]) -> str:
-    """Takes the fields of a `Difference` in chrF. A large test set makes even a difference that nobody sees sure."""
+    """Takes the fields of a `Difference` in chrF. On a large test set, even a negligible gain is significant."""
     if gain["p_value"] >= SIGNIFICANCE_LEVEL or abs(gain["points"]) < LEAST_CHRF_THAT_MATTERS:
         return "no better"
     return "better" if gain["points"] > 0 else "worse"

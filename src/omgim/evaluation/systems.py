@@ -36,7 +36,7 @@ class System:
     path: Path  # a model's folder, or a file of translations
     info: RunInfo
     is_file: bool = False
-    chat: Client | None = None  # of a model on a server, which has no path
+    chat: Client | None = None  # for a model on a server, which has no path
 
 
 def find_systems(
@@ -46,7 +46,7 @@ def find_systems(
     files: Sequence[str] = (),
     chats: Mapping[str, Client] | None = None,
 ) -> list[System]:
-    """All are looked up first, so that a mistyped last name is not found out minutes later."""
+    """All are looked up first, so that a mistyped last name is not discovered minutes later."""
     files = [*files, *(name for name in names if Path(name).expanduser().is_file() or name.endswith(".txt"))]
     found = {}
     chats = {name: client for name, client in (chats or {}).items() if name not in files}
@@ -78,13 +78,13 @@ def compare_models(
     encoding: str | None = None,
     retrieval: bool = True,
 ) -> Comparison:
-    # Files first: one of the wrong length should not be found out after the models have run.
+    # Files come first, so that one of the wrong length is reported before any model has run.
     read = {system.name: _score_file(system, pairs, encoding) for system in systems if system.is_file}
     read |= {system.name: _score_chat(system, system.chat, pairs, search) for system in systems if system.chat}
     entries = [read.get(system.name) or _score(system, pairs, choice, search, retrieval) for system in systems]
     if len({entry.facts["backend"] for entry in entries} - {None, "chat"}) > 1:
         log.warning(
-            "the models ran on different backends. For speeds that compare, add --backend transformers --no_retrieval."
+            "the models ran on different backends. To compare their speeds, add --backend transformers --no_retrieval."
         )
     info = systems[0].info
     return {
@@ -133,19 +133,17 @@ def _score(
         seen=sidecars.seen,
     )
     translator = Translator(pipeline, *languages, estimator=QualityEstimator(engine, sidecars))
-    translator.translate([pairs[0][0]], **search)  # or the first model alone would be timed with the libraries' start
+    # Warm up, or the first model's time would include the libraries' start.
+    translator.translate([pairs[0][0]], **search)
     scores, translations = score_model(translator, pairs, **search)
 
     model = engine.model if isinstance(engine, TransformersEngine) else load_model(system.path)
+    backend = "transformers" if isinstance(engine, TransformersEngine) else "ctranslate2"
     facts: ModelScores = {
         **scores,
         "architecture": family_of(model).name,
         "parameters": learned_parameters(model),
         "steps": info.training.get("steps"),
-        "backend": "retrieval"
-        if stored
-        else "transformers"
-        if isinstance(engine, TransformersEngine)
-        else "ctranslate2",
+        "backend": "retrieval" if stored else backend,
     }
     return Entry(system.name, facts, translations)

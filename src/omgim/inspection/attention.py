@@ -37,7 +37,7 @@ def measure_attention(subject: Subject, text: str, reference: str | None = None)
 
 
 def last_layer_maps(result: dict[str, Any]) -> list[AttentionMap]:
-    """The heads' mean in the last layer, where the output is decided."""
+    """The mean over the heads of the last layer, where the output is decided."""
     source, read, written = (labels(result[f"{side}_tokens"]) for side in ("source", "decoder", "target"))
     read[1:] = written[:-1]
     return [

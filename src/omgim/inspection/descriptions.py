@@ -16,7 +16,13 @@ def describe_trace(result: Result) -> str:
     steps, forcing, parted = result["steps"], result.get("teacher_forced"), result.get("parted_at")
     head = ["step", "reads", "writes", "p", "runners-up", "ms"]
     rows = [
-        [read, written + " (forced)" * step["forced"], p, _runners_up(step), f"{step['milliseconds']:.1f}"]
+        [
+            read,
+            f"{written} (forced)" if step["forced"] else written,
+            p,
+            _runners_up(step),
+            f"{step['milliseconds']:.1f}",
+        ]
         for step, read, written, p in _labelled(steps)
     ]
     ending = "the model wrote the end token" if result["stopped"] == "end" else "it reached the token limit"
@@ -32,7 +38,7 @@ def describe_trace(result: Result) -> str:
         ]
         rows = [(left or [""] * 5) + (right or ["|", "", "", "", ""]) for left, right in zip_longest(rows, beside)]
         notes.append(f"Right of the bar is teacher forcing: one pass, {forcing['milliseconds']:.1f} ms.")
-        notes.append(f"The two part at step {parted} (>)." if parted else "The output is the reference.")
+        notes.append(f"The two diverge at step {parted} (>)." if parted else "The output is the reference.")
     numbered = [[f"> {number}" if number == parted else number, *row] for number, row in enumerate(rows, 1)]
     return "\n".join([table([head, *numbered], "><<><><<<><"), "", *notes])
 
@@ -59,7 +65,9 @@ def describe_mask(result: Result) -> str:
         if result["leaks"]
         else "No leak: changing a token never moved the scores at an earlier position."
     )
-    legend = f"O: the row's {result['unit']} sees the column's   .: hidden" + "   !: sees ahead" * result["leaks"]
+    legend = f"O: the row's {result['unit']} sees the column's   .: hidden"
+    if result["leaks"]:
+        legend += "   !: sees ahead"
     return "\n".join([table([["query \\ key", *names], *rows], "<"), "", legend, finding])
 
 
@@ -89,7 +97,7 @@ def describe_gap(result: Result) -> str:
         f"After a planted mistake, {recovery['recovered']:.0%} of {recovery['sentences']:,} outputs end as before; "
         f"chrF goes from {recovery['chrf_before']:.1f} to {recovery['chrf_after']:.1f}."
         if recovery
-        else "No output was whole and long enough to plant a mistake in.",
+        else "No output was complete and long enough to plant a mistake in.",
         f"A sentence of {timing['tokens_per_sentence']:g} tokens takes {parallel:.1f} ms in one pass and "
         f"{stepwise:.1f} ms step by step ({stepwise / parallel:.1f} times as long).",
     ]

@@ -1,4 +1,4 @@
-"""How a model does when given the right answer so far, beside how it does on its own."""
+"""Measuring how a model does under teacher forcing, and how it does when it generates on its own."""
 
 import logging
 import time
@@ -20,11 +20,11 @@ from omgim.inspection.verdict import verdict
 
 log = logging.getLogger(__name__)
 
-_BATCH_TOKENS = 1024  # a parallel pass holds a whole vocabulary's scores for each
-_POSITION_BANDS = (1, 2, 3, 4, 5, 7, 9, 13, 17, 25, 33, 65)  # the first of each
+_BATCH_TOKENS = 1024  # small, because a parallel pass holds a whole vocabulary's scores for each token
+_POSITION_BANDS = (1, 2, 3, 4, 5, 7, 9, 13, 17, 25, 33, 65)  # the first position of each band
 _LENGTH_BANDS = (1, 6, 11, 16, 21, 31, 51)
 _TIMED_SENTENCES = 20
-_SHORTEST_TO_DERAIL = 4  # tokens, so that some follow the mistake
+_SHORTEST_TO_DERAIL = 4  # in tokens, so that some follow the planted mistake
 
 
 @dataclass
@@ -33,8 +33,8 @@ class _Sentence:
     target: Ids
     reference: str
     losses: list[float] = field(default_factory=list)
-    guesses: Ids = field(default_factory=list)  # each given the reference so far
-    output: Ids = field(default_factory=list)  # each given the model's own tokens so far
+    guesses: Ids = field(default_factory=list)  # each token predicted from the reference so far
+    output: Ids = field(default_factory=list)  # each token predicted from the model's own tokens so far
 
 
 def measure_gap(subject: Subject, pairs: Sequence[tuple[str, str]], most: int) -> dict[str, Any]:
@@ -75,7 +75,9 @@ def _encode(subject: Subject, pairs: Sequence[tuple[str, str]], most: int) -> li
     if not usable:
         raise InputError("every test pair has an empty side or is too long to inspect. Give one sentence a row.")
     if len(usable) < len(taken):
-        log.warning(f"left out {len(taken) - len(usable):,} of {len(taken):,} pairs: an empty side, or too long.")
+        log.warning(
+            f"left out {len(taken) - len(usable):,} of {len(taken):,} pairs: they have an empty side or are too long."
+        )
     return usable
 
 

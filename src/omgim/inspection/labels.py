@@ -9,7 +9,7 @@ _BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 def printable(text: str) -> str:
-    """Line breaks and terminal escapes are spelled out, so that they cannot act."""
+    """Escapes line breaks and terminal control codes, so that they are shown and have no effect."""
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
 
 
@@ -18,7 +18,7 @@ def label(piece: str) -> str:
 
 
 def labels(pieces: Sequence[str]) -> list[str]:
-    """For neighbouring pieces. The bytes that spell one character are named after it: 똠 1/3, 똠 2/3, 똠 3/3."""
+    """Labels for consecutive pieces. The bytes of one character are named after it: 똠 1/3, 똠 2/3, 똠 3/3."""
     found: list[str] = []
     for are_bytes, run in groupby(pieces, key=lambda piece: bool(_BYTE.fullmatch(piece))):
         alike = list(run)

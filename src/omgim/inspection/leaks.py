@@ -14,7 +14,7 @@ def dependencies(model: Any, source_ids: list[int], decoder_ids: list[int]) -> l
     source = torch.tensor([source_ids], device=model.device)
 
     def logits(ids: list[int]) -> Tensor:
-        # One pass for each variant, all of one shape, so that whatever is not seen comes out bit for bit the same.
+        # Each variant gets its own pass of the same shape, so that unaffected logits come out bit for bit the same.
         inputs = torch.tensor([ids], device=model.device)
         return model(input_ids=source, decoder_input_ids=inputs, use_cache=False).logits[0]
 

@@ -1,4 +1,4 @@
-"""The table of what each target position sees, by token or gathered into words."""
+"""The table of which target positions each one sees, by token or by word."""
 
 from itertools import accumulate, pairwise
 from typing import Any

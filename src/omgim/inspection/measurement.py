@@ -1,4 +1,4 @@
-"""What an inspection found. Only this folder looks inside; others ask for JSON, a table or a picture."""
+"""The result of an inspection. Code outside this folder uses it only as JSON, a table or a picture."""
 
 import json
 from typing import Any

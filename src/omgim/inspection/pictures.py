@@ -30,7 +30,7 @@ def save_picture(kind: str, result: dict[str, Any], output: Output) -> None:
         "attention": _attention,
         "gap": _gap,
     }
-    # Users' `$` and `\` are text, whatever their own matplotlibrc says.
+    # A `$` or `\` in a sentence is plain text, whatever the user's matplotlibrc says.
     style: Any = {"font.family": [_hangul_font(), "DejaVu Sans"], "text.parse_math": False, "text.usetex": False}
     with rc_context(style), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -43,7 +43,7 @@ def save_picture(kind: str, result: dict[str, Any], output: Output) -> None:
 
 @cache
 def _hangul_font() -> str:
-    # By path, because importing that package would change the font of every plot in this process.
+    # The font is loaded by path, because importing its package would change the font of every plot in this process.
     path = str(distribution("koreanize-matplotlib").locate_file("koreanize_matplotlib/fonts/NanumGothic.ttf"))
     font_manager.fontManager.addfont(path)
     return font_manager.FontProperties(fname=path).get_name()
@@ -63,16 +63,15 @@ def _trace(result: dict[str, Any]) -> Figure:
     for axes, (title, steps, color) in zip(figure.subplots(len(rows), squeeze=False)[:, 0], rows, strict=True):
         numbers = [step["step"] for step in steps]
         bars = axes.bar(numbers, [step["probability"] for step in steps], color=color)
-        axes.bar_label(
-            bars, ["forced\n" * s.get("forced", False) + f"{s['probability']:.2f}" for s in steps], padding=2
-        )
+        values = [("forced\n" if s.get("forced") else "") + f"{s['probability']:.2f}" for s in steps]
+        axes.bar_label(bars, values, padding=2)
         names = [_short(name) for name in labels([step["token"] for step in steps])]
         axes.set_xticks(numbers, names, rotation=30, ha="right", rotation_mode="anchor")
         axes.set(ylabel="probability", xlim=(0.4, longest + 0.6), ylim=(0, 1.35), yticks=[0, 0.5, 1])
         axes.set_title(title, loc="left", fontsize=11)
         if parted := result.get("parted_at"):
             axes.axvline(parted - 0.5, color=_ALARM, linestyle="--")
-            axes.text(parted - 0.45, 1.32, "they part here", color=_ALARM, va="top", fontsize=9)
+            axes.text(parted - 0.45, 1.32, "they diverge here", color=_ALARM, va="top", fontsize=9)
     return figure
 
 

@@ -1,4 +1,4 @@
-"""The model under inspection, bare: no sentence splitting, protected spans, beams or second tries."""
+"""The model under inspection, without the pipeline's sentence splitting, protected spans, beams or retries."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ NO_LABEL = -100
 
 
 class FollowScripts(LogitsProcessor):
-    """Overrules the model at the steps that each sentence's script names."""
+    """Forces a token at each step that a sentence's script names."""
 
     def __init__(self, scripts: Sequence[Script]) -> None:
         self.scripts = scripts
@@ -111,7 +111,7 @@ class Subject:
             do_sample=False,
             forced_eos_token_id=None,
             logits_processor=LogitsProcessorList(processors),
-            # A decoder without its causal mask rewrites the past at each step, so the past cannot be cached.
+            # Without a causal mask, earlier positions change at each step, so they cannot be cached.
             use_cache=getattr(self.model.config, "causal_mask", True),
             return_dict_in_generate=True,
             **options,
@@ -128,7 +128,7 @@ class Subject:
         return [row[: min(row.index(self.end_token) + 1, limit)] for row, limit in zip(rows, limits, strict=True)]
 
     def wait(self) -> None:
-        """A GPU works on after a call returns, so a clock may be read only after this."""
+        """A GPU keeps working after a call returns, so call this before reading a clock."""
         if self.model.device.type != "cpu":
             torch.accelerator.synchronize(self.model.device)
 

@@ -32,10 +32,10 @@ def trace(
     forced: Mapping[int, str] | None = None,
     max_new_tokens: int | None = None,
 ) -> dict[str, Any]:
-    """Probabilities are the model's own, also where `forced` overrules its choice."""
+    """The probabilities are the model's own, even where `forced` overrides its choice."""
     source = subject.fitting(subject.source_ids(text), "the text")
     script, limit = _script(subject, forced or {}), subject.token_limit(source, max_new_tokens)
-    subject.generate([source], 2)  # a process's first call is slow, and says nothing about the model
+    subject.generate([source], 2)  # warm up, since a process's first call is slow
     stopwatch = _Stopwatch(subject)
     output = subject.generate([source], limit, stopwatch, FollowScripts([script]), output_logits=True)
     chosen = output.sequences[0, 1:].tolist()
@@ -85,7 +85,7 @@ def _beside_reference(subject: Subject, source: Ids, chosen: Ids, reference: str
 
 
 def _script(subject: Subject, forced: Mapping[int, str]) -> Script:
-    """A piece takes its step. Any other text is spelled in pieces, which take that step and the next ones."""
+    """A text that is one piece takes one step. Any other is split into pieces, which take the next steps too."""
     vocabulary = subject.tokenizer.get_vocab()
     script: dict[int, int] = {}
     for first, text in sorted(forced.items()):

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from omgim.memory.tokens import tokenize
 from omgim.text.sentences import weight
 
-# Such a clause comes first in any language.
+# A clause that starts with one of these comes first in any language.
 _OPENING = re.compile(r"(?:If|When|Unless|Although|While|Once|After|Before|Because|Since|To|By default|For example)\b")
-_GLOSS = re.compile(r"[A-Za-z -]+")  # the English term beside its translation
-_LARGEST_SHIFT = 0.15  # between the shares of the two sentences that lie before a cut
+_GLOSS = re.compile(r"[A-Za-z -]+")  # an English term in parentheses after its translation
+_LARGEST_SHIFT = 0.15  # how far the relative positions of a cut may differ between the two sentences
 _LONGEST = 1_000  # characters
 
 
 class Clause(NamedTuple):
-    before: str  # of the person's translation
-    source: str  # what has to be translated anew; nothing for a parenthesis that is gone
+    before: str  # the part of the person's translation that stays before the clause
+    source: str  # the words to translate anew; empty if a parenthesis was removed
     after: str
 
 
@@ -50,7 +50,7 @@ def _shared_length(one: str, other: str) -> int:
 
 
 def _shared_cuts(source: str, target: str) -> Iterator[tuple[int, int]]:
-    """The commas and semicolons that have the same literals, and about as many words, before them on both sides."""
+    """The commas and semicolons that have the same literals and about as much text before them on both sides."""
     cuts, own_cuts = _cuts(source), [cut for cut in _cuts(target) if not _ends_in_literal(target[:cut])]
     is_anchored = bool(_literals(source)) and _literals(source) == _literals(target)
     for cut in cuts:
@@ -70,11 +70,13 @@ def _outer_signs(text: str) -> Iterator[tuple[int, str]]:
     """The commas, semicolons and brackets outside other brackets and markup."""
     depth = 0
     for token in tokenize(text):
-        kind = token.span and token.span.kind
-        depth -= token.text == ")" or kind == "close"
+        kind = token.span.kind if token.span else None
+        if token.text == ")" or kind == "close":
+            depth -= 1
         if not depth and token.text in (",", ";", "(", ")"):
             yield token.start, token.text
-        depth += token.text == "(" or kind == "open"
+        if token.text == "(" or kind == "open":
+            depth += 1
 
 
 def _cuts(text: str) -> list[int]:
@@ -92,7 +94,7 @@ def _is_gloss(text: str, start: int, stop: int) -> bool:
 
 
 def _ends_in_literal(text: str) -> bool:
-    """Then the comma may be a list's."""
+    """A comma after a literal may separate the items of a list rather than clauses."""
     return any(token.is_literal for token in tokenize(text)[-1:])
 
 

@@ -13,14 +13,14 @@ from omgim.text.sentences import sentence_ranges
 
 class Memory:
     def __init__(self, pairs: Iterable[Sequence] = ()) -> None:
-        """Where a source has several translations, the first counts."""
+        """If a source has several translations, the first is used."""
         self._targets: dict[str, str] = {}
         for source, target, *_ in pairs:
             if source.strip() and target.strip():
                 self._targets.setdefault(normalize(source.strip()), target.strip())
 
     def correct(self, pairs: Iterable[Sequence]) -> None:
-        """Adds pairs that win over what it holds, in time that does not grow with that."""
+        """Adds pairs that override the existing ones. The time this takes does not depend on the memory's size."""
         corrections = Memory(pairs)
         for source, target in corrections._sentences.items():
             self._sentences[source] = target
@@ -37,9 +37,11 @@ class Memory:
         return target and text.replace(words, target, 1)
 
     def plan(self, text: str, languages: tuple[str, str]) -> list[Piece]:
-        """The text in pieces: the sentences that the memory holds or nearly holds, and whatever lies between them."""
-        if not self._targets or (whole := self.recall(text)):
-            return [Piece(text, whole, is_exact=True) if self._targets else Piece(text)]
+        """Splits the text into the sentences that the memory has, exactly or nearly, and whatever lies between them."""
+        if not self._targets:
+            return [Piece(text)]
+        if whole := self.recall(text):
+            return [Piece(text, whole, is_exact=True)]
         found = []
         for start, end in sentence_ranges(text):
             sentence = text[start:end]
@@ -47,12 +49,13 @@ class Memory:
                 found.append((start, Piece(sentence, target, is_exact=True)))
             elif near := self._near.nearest(sentence):
                 piece, *others = revise(near, self._sentences[near], sentence, languages)
-                found += [(start, piece)] if piece.reused and not others else []
+                if piece.reused and not others:
+                    found.append((start, piece))
         return spaced(text, found) or [Piece(text)]
 
     @cached_property
     def _sentences(self) -> dict[str, str]:
-        """Also the sentences of paragraphs, where it is clear which answers which."""
+        """The pairs, plus the sentences of each paragraph whose sentences can be aligned."""
         sentences = dict(self._targets)
         for pair in self._targets.items():
             for source, target in split_paragraph(*pair):
@@ -65,7 +68,7 @@ class Memory:
 
 
 def load_memory(corpora: Sequence[str], options: ReadOptions) -> Memory:
-    """They are read together, so that a project's two files make pairs."""
+    """The corpora are read together, so that a project's source and translation files make pairs."""
     if not corpora:
         return Memory()
     from omgim.corpus.reading import iter_all_pairs

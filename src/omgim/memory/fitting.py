@@ -11,10 +11,13 @@ Change = tuple[int, int, str]
 
 
 def replacement(target: str, found: Run, after: Run, written: str, is_rst: bool) -> Change | None:
-    """`written`, whose tokens are `after`, in the place of `found`. None if a particle would lose its word."""
+    """The change that replaces `found` with `written`, whose tokens are `after`.
+
+    None if that would leave a particle without its word.
+    """
     start, end = found[0].start, found[-1].end
     joiner = _JOINER.match(target, end)
-    assert joiner  # it also matches nothing
+    assert joiner  # the pattern also matches the empty string
     following = target[joiner.end() : joiner.end() + 12]
     has_particle = PARTICLE.match(following) is not None
     if not after:
@@ -26,20 +29,22 @@ def replacement(target: str, found: Run, after: Run, written: str, is_rst: bool)
         gap = ""
     elif not gap and is_rst and last and last.style in ("rst", "star") and target[end : end + 1].isalnum():
         gap = "\\"  # reStructuredText's markup cannot touch a word
-    was, now = spoken(found), spoken(after)
-    if not has_particle or was == now or (was and now and ending_of(was) == ending_of(now)):
+    old, new = spoken(found), spoken(after)
+    if not has_particle or old == new or (old and new and ending_of(old) == ending_of(new)):
         return start, end, written + gap
     word = following.split()[0]
-    fitted = agree(now, word)
+    fitted = agree(new, word)
     kept = next(n for n in range(len(word), -1, -1) if fitted.endswith(word[len(word) - n :]))
     return start, end + len(word) - kept, written + gap + fitted[: len(fitted) - kept]
 
 
 def spoken(run: Run) -> str | None:
-    """Its last word. Nothing for a value that is filled in later."""
+    """The run's last word, which decides the particle. None for a value that is filled in later."""
     last = next((token for token in reversed(run) if not token.span or token.span.kind != "close"), None)
-    if last is None or last.span is None:
-        return last and last.text
+    if last is None:
+        return None
+    if last.span is None:
+        return last.text
     return None if last.span.style == "field" else last.span.shown or None
 
 

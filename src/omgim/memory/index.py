@@ -1,4 +1,4 @@
-"""An inverted index from words to the texts that hold them. It is built in a second, so it is never stored."""
+"""An inverted index from words to the texts that contain them. It takes a second to build, so it is not stored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 
 from omgim.text.words import LENGTH_BITS, terms_of
 
+# the weight of the prior in `rarities`, as a number of texts
 _PRIOR_TEXTS = 200
 
 
@@ -16,7 +17,7 @@ _PRIOR_TEXTS = 200
 class WordIndex:
     size: int  # how many texts
     terms: np.ndarray  # sorted
-    starts: np.ndarray  # of each term's rows, and the end of the last
+    starts: np.ndarray  # where each term's rows start, and then where the last term's end
     rows: np.ndarray
 
     @classmethod
@@ -26,7 +27,7 @@ class WordIndex:
 
     @classmethod
     def of_column(cls, texts: Any) -> "WordIndex":
-        """From an Arrow array. Python sees each distinct stretch between spaces once, and Arrow does the rest."""
+        """Indexes an Arrow array. Python handles each distinct space-separated word once, and Arrow does the rest."""
         import pyarrow as pa
         import pyarrow.compute as pc
 
@@ -48,13 +49,13 @@ class WordIndex:
         return [self.rows[start:end] for start, end in zip(*self._ranges(terms), strict=True)]
 
     def rarities(self, terms: np.ndarray) -> np.ndarray:
-        """Inverse document frequencies. Where the texts are too few to tell, a short word counts as a common one."""
+        """Inverse document frequencies. If there are too few texts to tell, short words count as common."""
         starts, ends = self._ranges(terms)
         prior = 10.0 ** (-0.5 * (terms & (1 << LENGTH_BITS) - 1).clip(2, 8))
         return -np.log((ends - starts + _PRIOR_TEXTS * prior + 0.5) / (self.size + _PRIOR_TEXTS + 1))
 
     def totals(self, weights: np.ndarray) -> np.ndarray:
-        """For each text, the sum over its terms."""
+        """For each text, the sum of its terms' weights."""
         return np.bincount(self.rows, weights.repeat(np.diff(self.starts)), self.size).astype(np.float32)
 
     def _ranges(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

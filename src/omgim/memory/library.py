@@ -1,6 +1,5 @@
-"""People's pairs to look things up in while translating: approved ones, a run's own, and its background."""
+"""The pairs that retrieval searches while translating: approved ones, a run's training pairs, and its background."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -13,17 +12,18 @@ from omgim.corpus.paragraphs import differ_in_length, split_paragraph
 from omgim.corpus.plain_messages import as_text
 from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
+from omgim.formats.messages.quoting import HALF_CHARACTER
 from omgim.memory.index import WordIndex
 from omgim.text.normalize import normalize
 from omgim.text.words import terms_of
 
 Origin = Literal["approved", "project", "background"]
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _PRIORITY: dict[Origin, float] = {"approved": 2.5, "project": 2.0, "background": 1.0}
-_MOST_FOR_A_WORD = 8  # pairs of one origin
-_FEWEST, _FOR_EACH_WORD, _MOST = 12, 3, 40  # pairs for a sentence
-_LONGEST = 400  # characters of a source; a longer one takes much time for the one word that it has to offer
+_MOST_FOR_A_WORD = 8  # pairs for one word, from each origin
+# The number of pairs for a sentence: a base, a number for each word, and a limit.
+_FEWEST, _FOR_EACH_WORD, _MOST = 12, 3, 40
+_LONGEST = 400  # characters; a longer source takes much time and seldom offers more than one word
 
 
 class Neighbour(NamedTuple):
@@ -33,10 +33,12 @@ class Neighbour(NamedTuple):
 
 
 class Found(NamedTuple):
-    terms: np.ndarray  # of the sentence, distinct and in its order
+    terms: np.ndarray  # the sentence's distinct terms, in order
     rarities: np.ndarray
     neighbours: list[Neighbour]
-    overlaps: list[tuple[float, float]]  # the share of the sentence's words in each, and of its words in the sentence
+    # For each neighbour: the share of the sentence's words that it has, and the share of its words that the sentence
+    # has.
+    overlaps: list[tuple[float, float]]
 
 
 class Shelf:
@@ -47,7 +49,7 @@ class Shelf:
         self._weighed_by: WordIndex | None = None
 
     def nearest(self, terms: np.ndarray, rarities: np.ndarray, largest: WordIndex) -> Iterable[tuple[float, int, Any]]:
-        """For each term the rows that have it and are most like the sentence, with a priority and their overlaps."""
+        """For each term, the rows with that term that are most like the sentence, each with a priority and overlaps."""
         if self._weighed_by is not largest:
             self._totals, self._weighed_by = self.index.totals(largest.rarities(self.index.terms)), largest
         postings, shared, whole = self.index.rows_with(terms), np.zeros(self.index.size, np.float32), rarities.sum()
@@ -68,11 +70,11 @@ class Shelf:
 
 
 class Library:
-    """`shelves` never change. The approved pairs may at any time, and are indexed when they are next looked in."""
+    """`shelves` never change. The approved pairs can change at any time, and are indexed at the next look-up."""
 
     def __init__(self, shelves: Sequence[Shelf] = (), memory: Iterable[Sequence] = ()) -> None:
         self._stored = [shelf for shelf in shelves if shelf.index.size]
-        self._memory, self._approved = _first_last(memory), list[TextPair]()  # the later of two wins
+        self._memory, self._approved = _first_last(memory), list[TextPair]()  # for the same source, a later pair wins
         self._sentences: dict[TextPair, list[tuple[str, str, list[int]]]] = {}
         self._shelves: tuple[list[Shelf], dict[str, str]] | None = None
         self._learned: set[TextPair] | None = None
@@ -99,7 +101,7 @@ class Library:
             self._approved, self._shelves = self._approved + added, None
 
     def remove(self, pairs: Iterable[Sequence]) -> None:
-        """Once each, since two keys of a project may hold the same pair."""
+        """Removes one copy of each, since two keys of a project may have the same pair."""
         removed, kept = Counter(_first_last(pairs)), []
         with self._lock:
             for pair in reversed(self._approved):
@@ -110,7 +112,10 @@ class Library:
             self._approved, self._shelves = kept[::-1], None
 
     def look_up(self, sentence: str, hide_itself: bool = False) -> Found:
-        """The pairs that share the sentence's rarest words. `hide_itself` is for fitting on pairs that may be here."""
+        """The pairs that share the sentence's rarest words.
+
+        `hide_itself` leaves out the sentence's own pair, for fitting on pairs that may be in the library.
+        """
         shelves, approved = self._current()
         terms = np.array(list(dict.fromkeys(wording := terms_of(sentence))), np.int64)
         if not shelves:
@@ -142,7 +147,7 @@ class Library:
             return self._shelves
 
     def _shelf_of(self, sentences: Iterable[tuple[str, str, list[int]]]) -> list[Shelf]:
-        """Without those that the model was trained on, so that what is new to it stands out."""
+        """Leaves out the pairs that the model was trained on, so that only new ones rank as approved."""
         if sentences and self._learned is None:
             own = [shelf for shelf in self._stored if shelf.origin == "project"]
             self._learned = {shelf.neighbour(row)[:2] for shelf in own for row in range(shelf.index.size)}
@@ -165,8 +170,8 @@ def _first_last(pairs: Iterable[Sequence]) -> list[TextPair]:
 
 
 def _sentences_of(source: str, target: str) -> list[tuple[str, str, list[int]]]:
-    """As training would read the pair, each sentence with its terms."""
-    if _SURROGATE.search(source + target):  # JSON can spell one, but no tokenizer reads it
+    """Splits the pair into sentences as training would, each with its terms."""
+    if HALF_CHARACTER.search(source + target):  # JSON allows a lone surrogate, but no tokenizer does
         return []
     forms = as_text(normalize(source.strip()), normalize(target.strip()))
     pairs = [tuple(" ".join(side.split()) for side in pair) for form in forms for pair in split_paragraph(*form)]

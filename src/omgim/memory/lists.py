@@ -1,4 +1,4 @@
-"""Carrying an item that has joined or left a list of literals over into a translation, which needs no model."""
+"""Updating a translation without a model, when an item is added to or removed from a list of literals."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _texts(items: list[Token]) -> list[str]:
 
 
 def _lists(text: str) -> Iterator[_List]:
-    """A literal by itself is a list of one."""
+    """A single literal counts as a list of one."""
     items = _items(text)
     found: list[Token] = []
     conjunction = ""
@@ -61,13 +61,16 @@ def _lists(text: str) -> Iterator[_List]:
         found.append(item)
         gap = _GAP.fullmatch(text, item.end, following.start) if following and not conjunction else None
         if not gap:
-            yield from [_List(found, conjunction)] if conjunction else (_List([alone], "") for alone in found)
+            if conjunction:
+                yield _List(found, conjunction)
+            else:
+                yield from (_List([alone], "") for alone in found)
             found = []
-        conjunction = (gap and gap[1]) or ""
+        conjunction = gap[1] if gap and gap[1] else ""
 
 
 def _place(listed: _List, target: str, is_korean: bool) -> list[Token]:
-    """The items in the translation, if they are there once and side by side."""
+    """The list's items in the translation, if each appears once and they are side by side."""
     own = [item for item in _items(target) if item.text in _texts(listed.items)]
     gaps = (target[one.end : other.start] for one, other in pairwise(own))
     is_list = _texts(own) == _texts(listed.items) and all(map((_KOREAN_GAP if is_korean else _OWN_GAP).fullmatch, gaps))

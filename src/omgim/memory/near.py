@@ -8,7 +8,7 @@ from omgim.memory.tokens import skeleton, tokenize
 from omgim.text.sequences import similarity
 
 LEAST_SIMILARITY = 0.8  # below it, a fresh draft is better
-_RAREST_WORDS = 4  # of the new sentence; a near match shares some of them
+_RAREST_WORDS = 4  # how many of the new sentence's rarest words are looked up
 _MOST_POSTINGS = 100
 _MOST_COMPARED = 5
 
@@ -23,7 +23,7 @@ class NearMatches:
             self.add(source)
 
     def add(self, source: str, wins: bool = False) -> None:
-        """`wins` over an earlier sentence that differs only in its literals."""
+        """With `wins`, it replaces an earlier sentence that differs only in its literals."""
         wording = skeleton(tokenize(source))
         if wording not in self._sources:
             for word in dict.fromkeys(filter(str.isalpha, wording)):
@@ -35,12 +35,15 @@ class NearMatches:
             self._by_words[_words(wording)] = source
 
     def nearest(self, sentence: str) -> str | None:
-        """Sentences that differ only in their literals are as near as can be."""
+        """The most similar sentence, if any is close enough. Differences in literals do not count."""
         wording = skeleton(tokenize(sentence))
         postings = sorted((self._postings[word] for word in dict.fromkeys(wording) if word in self._postings), key=len)
-        if not postings or wording in self._sources:
-            return self._sources[wording] if postings else None
-        # In a short text, one placeholder more or less is a large share.
+        if not postings:
+            return None
+        if wording in self._sources:
+            return self._sources[wording]
+        # In a short text, one extra placeholder would lower the similarity too much, so the words alone are tried
+        # first.
         if (same := self._by_words.get(_words(wording))) and (stretches(same, sentence) or stretches(sentence, same)):
             return same
         shared = Counter(number for numbers in postings[:_RAREST_WORDS] for number in numbers[:_MOST_POSTINGS])

@@ -14,10 +14,11 @@ from omgim.text.sequences import equal_places
 _QUOTES = "\"'“”‘’«»„「」"
 _BRACKETS = "()[]（）"
 _STOP = re.compile(r"[.!?…。！？:：]*$")
-# What Korean hangs on a value, and has no use for without one.
+# Korean counters and honorifics, which follow a value and must go when it does.
 _COUNTER = re.compile(rf"(?:개|명|건|님)(?={PARTICLE.pattern}|(?!\w))")
-_SET_APART = re.compile(rf" (?:(?![이인일만도나](?!\())(?:{PARTICLE.pattern})|개의?(?!\w))")  # 이 also means "this"
-_UNNUMBERED = re.compile(r"%[^$(<{%]*[a-zA-Z@]|\{\}")  # these are filled in the order in which they stand
+# A particle or counter after a space. Those that are also words, such as 이 ("this"), are excluded.
+_SET_APART = re.compile(rf" (?:(?![이인일만도나](?!\())(?:{PARTICLE.pattern})|개의?(?!\w))")
+_UNNUMBERED = re.compile(r"%[^$(<{%]*[a-zA-Z@]|\{\}")  # these are filled in by their order
 _STEM = re.compile(r"[\u2e80-\ud7ff]{1,2}|[^\W\d_]{1,5}")
 _GAP = re.compile(r"\s+")
 
@@ -36,7 +37,7 @@ def is_placeholder(token: Token) -> bool:
 
 
 def stretches(longer: str, shorter: str) -> list[Stretch]:
-    """Those of the first text. None unless it has more placeholders than the second."""
+    """The stretches that only `longer` has. There are none unless it has more placeholders than `shorter`."""
     own, other = tokenize(longer), tokenize(shorter.removesuffix(":"))
     fields, others = (Counter(t.text for t in tokens if is_placeholder(t)) for tokens in (own, other))
     if fields.total() <= others.total():
@@ -73,7 +74,7 @@ def _closed_up(before: str, after: str) -> str:
 
 
 def with_losses(source: str, target: str, lost: list[Stretch]) -> str | None:
-    """The translation without what its source has lost. None if that cannot be found in it."""
+    """The translation without the placeholders that its source has lost. None if they cannot be found in it."""
     for start, end, fields in reversed(lost):
         if not (place := _place_of(fields, tokenize(source), tokenize(target))):
             return None
@@ -94,9 +95,9 @@ def with_losses(source: str, target: str, lost: list[Stretch]) -> str | None:
                 before, after = before.rstrip(), agree(word, after)  # 파일 %d개를 becomes 파일을
             else:
                 after = after[particle.end() :]
-        separators = " " + signs + "：，" * bool(set(signs) & set(":,"))
+        separators = " " + signs + ("：，" if set(signs) & set(":,") else "")
         if not any(map(str.isalnum, after)):
-            before = before.rstrip(separators + ":" * (":" not in source[:start]))
+            before = before.rstrip(separators if ":" in source[:start] else separators + ":")
         elif signs and not before.strip():
             after = after.lstrip(separators)
         elif signs:
@@ -107,7 +108,7 @@ def with_losses(source: str, target: str, lost: list[Stretch]) -> str | None:
 
 
 def _place_of(fields: Run, source: Run, target: Run) -> tuple[int, int] | None:
-    """Equal placeholders stand in the same order in both."""
+    """Where the fields are in the target. Identical placeholders are assumed to be in the same order on both sides."""
     found = []
     for field in fields:
         ours, theirs = ([token.start for token in tokens if token.text == field.text] for tokens in (source, target))
@@ -121,12 +122,13 @@ def _place_of(fields: Run, source: Run, target: Run) -> tuple[int, int] | None:
 
 def _particle_of(word: str) -> str:
     ends = (word[cut:] for cut in range(1, len(word)))
-    return next((end for end in ends if PARTICLE.fullmatch(end) and end not in "일인면도만"), "")  # 파일, 화면
+    # These end nouns too, as in 파일 and 화면.
+    return next((end for end in ends if PARTICLE.fullmatch(end) and end not in "일인면도만"), "")
 
 
 @dataclass(frozen=True, slots=True)
 class Gains:
-    """The model is asked only where a placeholder goes, and only if the source does not show that."""
+    """Placeholders to add to a translation. The model is asked where one goes only if the source does not show it."""
 
     source: str
     gained: tuple[Stretch, ...]
@@ -141,17 +143,18 @@ class Gains:
             start, end, _ = stretch
             stop = len(text) - len(_STOP.findall(text[-8:])[0])
             if (edge := self._edge(stretch)) == "start":
-                text = self.source[:end] + " " * self.source[end].isspace() + text
+                text = self.source[:end] + (" " if self.source[end].isspace() else "") + text
             elif edge == "after":
                 text += " " + self.source[start:]
             elif edge == "end":
-                text = text[:stop] + " " * self.source[start - 1].isspace() + self.source[start:end] + text[stop:]
+                space = " " if self.source[start - 1].isspace() else ""
+                text = text[:stop] + space + self.source[start:end] + text[stop:]
             else:
                 text = self._placed(stretch, text[:stop], by_model(self.source)) + text[stop:]
         return text
 
     def _edge(self, stretch: Stretch) -> str | None:
-        """A placeholder that is joined to the first or last word, or set off from it by a sign, stays there."""
+        """A placeholder at the start or end of the source stays there if it touches a word or a sign sets it off."""
         start, end, fields = stretch
         before, after = self.source[:start], self.source[end:]
         if not before and (after[:1].isalnum() or self.source[fields[-1].end : end].strip(_QUOTES + " ")):
@@ -162,7 +165,7 @@ class Gains:
         return "end" if is_set_off and _STOP.fullmatch(after) else None
 
     def _placed(self, stretch: Stretch, text: str, draft: str) -> str:
-        """Beside the same word as in the model's draft, or else as far along as there."""
+        """Inserts the stretch beside the same word as in the model's draft, or else at the same relative position."""
         written = self.source[stretch.start : stretch.end]
         place = _place_of(stretch.fields, tokenize(self.source), tokenize(draft))
         if not place:
@@ -192,12 +195,13 @@ class Gains:
         before, after = text[:at], text[at:]
         if written[0] in ":,;" and (word_end := len(before.rstrip(" :,;"))):
             return text[:word_end] + written + text[word_end:]
-        left = " " * (is_spaced and before[-1:].strip("([ ") != "")
-        right = " " * (bool(after.strip()) and (not tail[:1].isalnum() if beside else is_spaced))
-        return before + left + written + particle * bool(after) + right + after
+        left = " " if is_spaced and before[-1:].strip("([ ") else ""
+        needs_space = not tail[:1].isalnum() if beside else is_spaced
+        right = " " if needs_space and after.strip() else ""
+        return before + left + written + (particle if after else "") + right + after
 
     def _limits(self, stretch: Stretch, text: str) -> tuple[int, int]:
-        """Placeholders that have no number must keep their order."""
+        """The range in which the stretch may go, since unnumbered placeholders must keep their order."""
         earlier, own = (
             [token for token in tokenize(part) if token.span and _UNNUMBERED.fullmatch(token.text)]
             for part in (self.source[: stretch.start], text)

@@ -16,21 +16,22 @@ from omgim.text.arguments import numbered_like
 from omgim.text.sentences import sentence_ranges
 from omgim.text.sequences import similarity
 
-LEAST_SIMILARITY = 0.5  # of a sentence to its earlier version
+LEAST_SIMILARITY = 0.5  # from this similarity on, a sentence counts as a new version of an old one
 _NEGATION = re.compile(r"\b(?:no|not|non|never|none|nor|neither|nothing|cannot|without|unless|\w+n['’]t)\b", re.I)
 _MOST_COMPARISONS = 2_500
-_LEAST_LEAD = 0.5  # of the best alignment of sentences; less than for learning, as a person reads the result
+# How far the best alignment of sentences must lead. It is less than for training, as a person reviews the result.
+_LEAST_LEAD = 0.5
 REWORDED = "reworded"  # a flag: the model has changed some words of a person's sentence
 
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A stretch of a text, and what people's translations offer for it."""
+    """A part of a text, and what can be reused for it from people's translations."""
 
     source: str
     reused: str | None = None
-    rewording: Rewording | None = None  # what `reused` still lacks
-    is_exact: bool = False  # `reused` is a translation of this very text
+    rewording: Rewording | None = None  # the changes of wording that `reused` still needs
+    is_exact: bool = False  # `reused` is a translation of exactly this text
     gains: Gains | None = None  # the placeholders that `reused` still lacks
 
     @property
@@ -50,7 +51,7 @@ class Piece:
         return self.rewording.apply(self.reused, self.source, by_model) if self.rewording else self.reused
 
 
-@lru_cache(maxsize=20_000)  # a file is gone through twice
+@lru_cache(maxsize=20_000)  # cached, because a file is processed twice
 def revise(old_source: str, old_target: str, source: str, languages: tuple[str, str]) -> Sequence[Piece]:
     """The new source in pieces. White space between sentences is a piece of its own."""
     old_source, old_target = old_source.strip(), old_target.strip()
@@ -72,7 +73,7 @@ def revise(old_source: str, old_target: str, source: str, languages: tuple[str, 
 
 
 def spaced(text: str, pieces: list[tuple[int, Piece]]) -> list[Piece]:
-    """The pieces, which come with their starts, and one more for whatever lies between two of them."""
+    """The pieces, given with their start positions, plus a piece for each gap between them."""
     filled, position = [], 0
     for start, piece in pieces:
         filled += [Piece(text[position:start]), piece]
@@ -86,7 +87,7 @@ def _revised(old_source: str, old_target: str, source: str, languages: tuple[str
         return Piece(source, swapped.target)
     if piece := _with_same_words(old_source, old_target, source, languages):
         return piece
-    # A negation may show anywhere in the translation, and no part of the old one can be trusted to be free of it.
+    # A negation can affect any part of the translation, so none of the old one is safe to reuse.
     if any(_NEGATION.search(phrase) for change in swapped.rewordings for phrase in change):
         return Piece(source)
     clause = changed_clause(swapped.source, swapped.target, source)
@@ -94,7 +95,7 @@ def _revised(old_source: str, old_target: str, source: str, languages: tuple[str
 
 
 def _with_same_words(old_source: str, old_target: str, source: str, languages: tuple[str, str]) -> Piece | None:
-    """If all that a model would have to change is that placeholders have come or gone."""
+    """The revised piece, if the only change is that placeholders were added or removed."""
     lost, gained = stretches(old_source, source), stretches(source, old_source)
     if not (lost or gained) or not (target := with_losses(old_source, old_target, lost)):
         return None
@@ -107,7 +108,10 @@ def _with_same_words(old_source: str, old_target: str, source: str, languages: t
 def _earlier_versions(
     pairs: list[tuple[str, str]], source: str, ranges: list[tuple[int, int]]
 ) -> Iterator[tuple[int, int, tuple[str, str]]]:
-    """For the old pairs that live on: the first new sentence that each became, and how many. The closest come first."""
+    """Matches old pairs with new sentences, the most similar first.
+
+    Each match is the index of its first new sentence, the number of sentences, and the old pair.
+    """
     sentences = [tokenize(source[start:end]) for start, end in ranges]
     words = [token.text for sentence in sentences for token in sentence]
     wording = [word for sentence in sentences for word in skeleton(sentence)]

@@ -1,4 +1,4 @@
-"""Carrying a change of wording over into a person's translation, with the model's help."""
+"""Carrying a change of the source's wording over into a person's translation, with the model's help."""
 
 import re
 from collections import Counter
@@ -13,14 +13,15 @@ from omgim.memory.tokens import Token, tokenize
 from omgim.text.particles import PARTICLE, agree, neutral
 from omgim.text.sequences import equal_places, matcher
 
-# A phrase on its own gets an ending from the model, and the sentence has its own.
+# The ending that the model gives a phrase on its own. It is removed, since the sentence has its own.
 _ENDING = re.compile(r"(?:(?<=[가-힣]{2})(?:의|을|를|은|는)|\\?(?:입니다|합니다))?[\s.,:;]*$")
 _START_OF_WORD = re.compile(r"(?<!\w)(?<![가-힣]\()")
 _REST_OF_WORD = re.compile(r"\\?(?P<ending>[가-힣]*)(?!\w)")
 _AFTER_STEM = re.compile(rf"$|{PARTICLE.pattern}|[들하한할함합해했되된될됨됩됐]")
 _KOREAN_AND = re.compile(r"(?<=[가-힣])(?:와|과|이?나) $")
 _STOP = re.compile(r"[.:!?。]*$")
-_LONG_SENTENCE = 12  # words; the model would do worse on all of it than an addition in brackets does
+# In words; from this length on, an addition in brackets is better than a new draft of the whole sentence.
+_LONG_SENTENCE = 12
 _SYLLABLES_OF_STEM = 2
 _LONGEST_TERM = 3  # words
 
@@ -30,16 +31,16 @@ ByModel = Callable[[str], str]
 @dataclass(frozen=True, slots=True)
 class Rewording:
     old_source: str
-    phrases: tuple[tuple[str, str], ...]  # each as it was and as it is; one of the two may be empty
-    clause: Clause | None = None  # that holds them all
+    phrases: tuple[tuple[str, str], ...]  # each an old phrase and its new one; either may be empty
+    clause: Clause | None = None  # the clause that contains all the changes
 
     @property
     def questions(self) -> tuple[str, ...]:
-        parts = (*(phrase for pair in self.phrases for phrase in pair), self.clause and self.clause.source)
+        parts = (*(phrase for pair in self.phrases for phrase in pair), self.clause.source if self.clause else "")
         return self.old_source, *filter(None, parts)
 
     def apply(self, by_person: str, source: str, by_model: ByModel) -> str:
-        """The first way that works; the last is the model's translation of the whole."""
+        """Tries each way of revising in turn, and falls back to the model's translation of the whole source."""
         if (fresh := by_model(source)) == source:
             return fresh
         literals = _literals(fresh), _literals(by_person) + _literals(source) - _literals(self.old_source)
@@ -49,13 +50,13 @@ class Rewording:
             written = by_model(words).rstrip(".,;" if after else "") if words else ""
             ways.insert(len(ways) if words else 0, before + written + after)
         for text in ways:
-            # The source says something else now, so the old translation must not come through as it was.
+            # The source's meaning has changed, so the old translation must not come back unchanged.
             if text and text != by_person and _literals(text) in literals and _is_balanced(text):
                 return text
         return fresh
 
     def _with_phrases(self, text: str, source: str, by_model: ByModel) -> str | None:
-        """Puts each new phrase where the model's translation of the old one stands, if that is plain to see."""
+        """Replaces the model's translation of each old phrase with that of the new one, if its place is clear."""
         swaps: Counter[tuple[str, str]] = Counter()
         added = ""
         for old, new in self.phrases:
@@ -75,15 +76,16 @@ class Rewording:
         return text.removesuffix(stop) + added + stop
 
     def _merged(self, by_person: str, fresh: str, by_model: ByModel) -> str | None:
-        """A three-way merge of words: the person's stay wherever the model's drafts of the two sources agree."""
+        """A three-way merge of words. The person's are kept wherever the model's drafts of the two sources agree."""
         if "\n" in by_person + fresh:
             return None
         own, old, new = _words(by_person), _words(by_model(self.old_source)), _words(fresh)
         in_own, in_new = equal_places(_stems(old), _stems(own)), equal_places(_stems(old), _stems(new))
-        if 2 * len(in_own) < max(len(old), len(own)):  # then the model's words say nothing of where the person's stand
+        # The model's draft is too unlike the person's text to locate changes in it.
+        if 2 * len(in_own) < max(len(old), len(own)):
             return None
         shared = [(index, in_own[index], in_new[index]) for index in in_own if index in in_new]
-        # A small model also rephrases what has not changed. Those differences are passed over.
+        # A small model also rephrases what has not changed. Those differences are ignored.
         meant = [
             {stem for phrase in pair if phrase for stem in _stems(_words(by_model(phrase)))} for pair in self.phrases
         ]
@@ -92,7 +94,8 @@ class Rewording:
         for (o1, p1, n1), (o2, p2, n2) in pairwise([(-1, -1, -1), *shared, (len(old), len(own), len(new))]):
             differing = set(_stems(old[o1 + 1 : o2])) ^ set(_stems(new[n1 + 1 : n2]))
             here = {number for number, stems in enumerate(meant) if differing & stems}
-            # Words that are gone from the source must go from the translation, where they may stand elsewhere.
+            # Words that left the source must leave the translation too, so a removal counts only if it removes
+            # something.
             carried |= {number for number in here if p2 > p1 + 1 or not self.phrases[number][0]}
             merged += (new[n1 + 1 : n2] if here else own[p1 + 1 : p2]) + own[p2 : p2 + 1]
         return " ".join(merged) if len(carried) == len(meant) else None
@@ -109,9 +112,9 @@ class _Place(NamedTuple):
 
 
 def _places(phrase: str, text: str) -> list[_Place]:
-    """Not as part of a longer word, nor as the English term in brackets beside its translation."""
+    """Where the phrase occurs, other than in a longer word or as the English term in brackets after its translation."""
     places = []
-    # A pattern with a range of Hangul takes milliseconds to compile, so the surroundings have their own.
+    # A pattern with a range of Hangul takes milliseconds to compile, so the context is matched by fixed patterns.
     for found in re.finditer(" ?".join(map(re.escape, phrase.split())), text) if phrase.strip() else ():
         rest = _REST_OF_WORD.match(text, found.end())
         if rest and _START_OF_WORD.match(text, found.start()) and _AFTER_STEM.match(rest["ending"]):
@@ -120,7 +123,7 @@ def _places(phrase: str, text: str) -> list[_Place]:
 
 
 def with_term(text: str, old: str, new: str) -> str:
-    """With `new` wherever `old` stands as a word of its own, or before its Korean ending."""
+    """Replaces `old` with `new` wherever it is a whole word, with or without a Korean ending."""
     tokens = tokenize(text)
     for place in reversed(_places(old, text)):
         if not any(token.is_literal and token.start <= place.words.start < token.end for token in tokens):
@@ -129,7 +132,7 @@ def with_term(text: str, old: str, new: str) -> str:
 
 
 def changed_terms(before: str, after: str) -> Iterator[tuple[str, str]]:
-    """The few words that a correction has put in the place of a few others, without an ending that both have."""
+    """The short phrases that a correction has replaced, each with its replacement and without a shared ending."""
     old, new = ([token.text for token in tokenize(text)] for text in (before, after))
     for change, start, end, new_start, new_end in matcher(old, new).get_opcodes():
         gone, come = old[start:end], new[new_start:new_end]
@@ -151,7 +154,8 @@ def _replaced(text: str, place: _Place, written: str, is_rst: bool) -> str:
     if written and (change := replacement(text, [place.words], tokenize(written), written, is_rst)):
         return changed(text, [change])
     before, after = text[: place.words.start], text[place.end :].lstrip(", ")
-    if (joined := _KOREAN_AND.search(before)) and PARTICLE.match(place.ending):  # the item before gets the particle
+    # The particle moves to the list's previous item.
+    if (joined := _KOREAN_AND.search(before)) and PARTICLE.match(place.ending):
         return before[: joined.start()] + agree(before[: joined.start()], place.ending) + text[place.end :]
     return before.rstrip() + after if _STOP.fullmatch(after) or after.startswith(")") else before + after
 
@@ -176,7 +180,7 @@ def _stems(words: list[str]) -> list[str]:
 
 
 def _literals(text: str) -> Counter[str]:
-    """The end of a role may differ, as it names the English term once that is translated."""
+    """A role's closing mark is normalised, because it gains the English term once the role's text is translated."""
     tokens = (token for token in tokenize(text) if token.is_literal or token.text in "{}[]<>")
     return Counter("`" if t.span and t.span.kind == "close" and t.text.endswith("`") else t.text for t in tokens)
 

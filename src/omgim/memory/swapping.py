@@ -17,18 +17,18 @@ _SPELLINGS = {"can't": "can not", "cannot": "can not", "won't": "will not", "whi
 _BRITISH = re.compile(r"(?<=[a-z]{3})(?:our(?=s?$)|is(?=(?:e[sdr]?|ing|ations?)$))")
 _SINGULARS = {"are": "is", "were": "was", "have": "has", "their": "its", "these": "this"}
 _PLURAL = re.compile(r"(?<=[a-z]{3})(?:(?P<ies>ies)|(?<!new)(?<![isu])s)$")
-_ABBREVIATION = re.compile(r"[b-df-hj-np-tv-xz]{3,}")  # such as http, of which https is not the plural
+_ABBREVIATION = re.compile(r"[b-df-hj-np-tv-xz]{3,}")  # such as https, which is not the plural of http
 _SILENT_SIGNS = frozenset(",;-–—\"'“”‘’")
 _STOP = re.compile(r"(?:[.:!…]| \.\.\.)*$")
 
 
-_Hunk = tuple[int, int, int, int]  # from and to, in the old tokens and in the new
+_Hunk = tuple[int, int, int, int]  # a start and an end in the old tokens, then in the new ones
 
 
 class Swapped(NamedTuple):
-    source: str  # the old source with the changes that the translation now has
+    source: str  # the old source, with the changes that have been made to the translation
     target: str
-    rewordings: tuple[tuple[str, str], ...]  # the changes that are left: each an old phrase and a new one
+    rewordings: tuple[tuple[str, str], ...]  # the remaining changes, each an old phrase and a new one
 
 
 def swap(old_source: str, old_target: str, new_source: str, languages: tuple[str, str]) -> Swapped:
@@ -61,7 +61,7 @@ def swap(old_source: str, old_target: str, new_source: str, languages: tuple[str
 
 
 def _phrases(old: str, after: Run, source: str) -> tuple[str, str]:
-    """A word that is added goes with the literal before it or the word after it, whose place can be found."""
+    """Joins an added word to the literal before it or the word after it, whose translation can be located."""
     if not old and len(after) == 1:
         index = (tokens := tokenize(source)).index(after[0])
         if index and (previous := tokens[index - 1]).is_literal and not _opened([previous]):
@@ -73,12 +73,12 @@ def _phrases(old: str, after: Run, source: str) -> tuple[str, str]:
 
 
 def _places(before: Run, after: Run, changes: list[tuple[Run, Run]], old: Run, translated: Run) -> list[range]:
-    """Where the translation has what was changed. Of several equal literals, nothing says which one that is."""
+    """Where the translation has the changed tokens. None if they occur several times and only some have changed."""
     places, occurrences = _find(_texts(before), translated), _find(_texts(before), old)
     alike = [change for change in changes if _texts(change[0]) == _texts(before) and _texts(change[1]) == _texts(after)]
     if len(alike) == len(occurrences):
         return places
-    # If only its markup has changed, the wrong one would still read the same.
+    # If only the markup has changed, picking the wrong occurrence would do no harm.
     names = [re.findall(r"\w+", spoken(run[-1:]) or "")[-1:] for run in (before, after) if run]
     if len(places) == len(occurrences) and len(names) == 2 and names[0] == names[1] != []:
         return [place for place, own in zip(places, occurrences, strict=True) if old[own.start] is before[0]]
@@ -86,7 +86,7 @@ def _places(before: Run, after: Run, changes: list[tuple[Run, Run]], old: Run, t
 
 
 def _joined(changes: list[tuple[Run, Run]]) -> list[tuple[Run, Run]]:
-    """Words that changed side by side are one phrase."""
+    """Joins the changes of adjacent words into one phrase."""
     phrases: list[tuple[Run, Run]] = []
     for before, after in sorted(changes, key=lambda change: change[0][0].start if change[0] else -1):
         if phrases and before and phrases[-1][0] and before[0].start - phrases[-1][0][-1].end < 2:
@@ -121,7 +121,7 @@ def _differences(old: Run, new: Run) -> Iterator[tuple[Run, Run]]:
 
 
 def _with_whole_pairs(hunks: list[_Hunk], old: Run, new: Run) -> list[_Hunk]:
-    """Markup that has come or gone around some words is one change, with those words."""
+    """Markup that was added or removed around some words makes one change together with those words."""
     joined: list[_Hunk] = []
     for hunk in hunks:
         last = joined[-1] if joined else (0, 0, 0, 0)
@@ -137,7 +137,7 @@ def _opened(run: Run) -> int:
 
 
 def _reads_the_same(before: Run, after: Run, target_lang: str) -> bool:
-    """Whether only spelling, commas and quotes differ, or grammar that the target's language does not have."""
+    """Whether they differ only in spelling, commas, quotes, or grammar that the target language lacks."""
     is_uninflected = primary_language(target_lang) in _WITHOUT_ARTICLES_AND_PLURALS
 
     def said(run: Run) -> list[str]:
@@ -162,15 +162,15 @@ def _in_one_spelling(word: str) -> str:
 
 
 def _singular(word: str) -> str:
-    return _SINGULARS.get(word) or _PLURAL.sub(lambda end: "y" * bool(end["ies"]), word)
+    return _SINGULARS.get(word) or _PLURAL.sub(lambda end: "y" if end["ies"] else "", word)
 
 
 def _is_copied(before: Run, after: Run, languages: tuple[str, str]) -> bool:
-    """Whether a translator who copied the one would copy the other."""
+    """Whether a translator who copied `before` unchanged would copy `after` too."""
     changes_script = set(scripts_of(languages[0])).isdisjoint(scripts_of(languages[1]))
 
     def is_name(token: Token) -> bool:
-        # In one script, a capital at the start shows nothing: German has "Name" too.
+        # Between languages of one script, a sentence's first capital proves nothing: German has "Name" too.
         is_capitalised = token.text[0].isupper() and (changes_script or token.start > 0)
         return token.is_literal or is_capitalised or _ABBREVIATION.fullmatch(token.text) is not None
 
@@ -184,7 +184,7 @@ def _is_copied(before: Run, after: Run, languages: tuple[str, str]) -> bool:
 
     if not after:
         return is_opaque(before) and not any(token.text.isalpha() for token in before)
-    # An acronym is copied, but the capitalised word that takes its place may be any word: OK becomes Confirm.
+    # An acronym is copied, but a capitalised word that replaces it may need translating, as when OK becomes Confirm.
     is_word_for_code = all(t.is_literal or t.text.isupper() for t in before) and any(
         not t.is_literal and t.text.istitle() and len(t.text) > 1 for t in after
     )

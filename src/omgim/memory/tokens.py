@@ -8,7 +8,7 @@ from typing import NamedTuple
 from omgim.text.spans import Span, find_spans
 
 _CJK = "\u2e80-\ud7ff"
-# A Korean particle is no part of the Latin word that it touches.
+# A Korean particle is a separate token from the Latin word that it touches.
 _WORD_OR_SIGN = re.compile(rf"[^\W{_CJK}]+(?:['’][a-z]+)?|[{_CJK}]+|\S")
 
 
@@ -26,7 +26,7 @@ class Token(NamedTuple):
 Run = Sequence[Token]
 
 
-@lru_cache(maxsize=256)  # a revision looks at the same few texts again and again
+@lru_cache(maxsize=256)  # a revision tokenizes the same few texts many times
 def tokenize(text: str) -> tuple[Token, ...]:
     tokens: list[Token] = []
     position = 0
@@ -36,7 +36,7 @@ def tokenize(text: str) -> tuple[Token, ...]:
         tokens += _plain(text, position, span.start)
         position = span.end
         if span.text == "*" and span.partner and text[span.end : span.partner.start].isidentifier():
-            position = span.partner.end  # an argument's name
+            position = span.partner.end  # *name* is an argument's name, and so one literal
             span = Span(span.start, position, text[span.start : position], "word", "star")
         tokens.append(Token(text[span.start : position], span.start, position, span))
     return *tokens, *_plain(text, position, len(text))

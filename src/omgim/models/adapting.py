@@ -15,7 +15,8 @@ def set_dropout(model: Any, rate: float) -> None:
     """T5 and our own model use dropout modules; Marian's layers keep the rate as a number."""
     setattr(model.config, family_of(model).dropout_key, rate)
     for module in model.modules():
-        if hasattr(module, "layerdrop"):  # a skipped layer gets no gradient, which several processes cannot share
+        # A skipped layer gets no gradient, which breaks training with several processes.
+        if hasattr(module, "layerdrop"):
             module.layerdrop = 0.0
         if isinstance(module, nn.Dropout):
             module.p = rate
@@ -24,7 +25,7 @@ def set_dropout(model: Any, rate: float) -> None:
 
 
 def add_embedding_rows(model: Any, new_ids: range, seed: int) -> None:
-    """Draw the rows of new pieces like the old ones: fresh rows would be far smaller than T5's, and unheard."""
+    """Draw the new pieces' rows from the old rows' distribution. Default rows would be far smaller than T5's."""
     fit_embeddings(model, new_ids.stop)
     generator = torch.Generator().manual_seed(seed)
     with torch.no_grad():
@@ -60,5 +61,6 @@ def _new_rows(model: Any, new_ids: range) -> dict[str, Any]:
         return {}
     if is_tied(model):
         return {"trainable_token_indices": list(new_ids)}
-    # PEFT takes every T5 to be tied, and its loader resizes one as if it were. A whole output layer survives both.
+    # PEFT assumes that every T5 is tied, also when it resizes one on loading. Saving the whole output layer avoids
+    # that.
     return {"trainable_token_indices": {"embed_tokens": list(new_ids)}, "modules_to_save": ["lm_head"]}

@@ -1,4 +1,4 @@
-"""New models of each architecture, in one shape."""
+"""Building a new model of any architecture from one `Shape`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ def build_model(
     fields: Mapping[str, object] | None = None,
     code: Path | None = None,
 ) -> PreTrainedModel:
-    """`fields` of its config, and an edited copy of its `code`, are for `scratch`."""
+    """`fields` (overrides for its config) and `code` (an edited copy of its code) are only for `scratch`."""
     tokens = {
         "pad_token_id": tokenizer.pad_token_id,
         "eos_token_id": tokenizer.eos_token_id,
@@ -59,7 +59,7 @@ def build_model(
 
 
 def _with_sines(model_class: Any, shape: Shape, **tokens: int) -> PreTrainedModel:
-    """Marian, or Pegasus, which is the same with each norm before its layer."""
+    """Marian, or Pegasus, which differs only in being pre-norm."""
     model = model_class(
         model_class.config_class(
             d_model=shape.d_model,
@@ -79,7 +79,7 @@ def _with_sines(model_class: Any, shape: Shape, **tokens: int) -> PreTrainedMode
     )
     with torch.no_grad():
         embedding = model.get_input_embeddings().weight
-        embedding.normal_(std=0.5 * shape.d_model**-0.5)  # once scaled, a little quieter than the position signal
+        embedding.normal_(std=0.5 * shape.d_model**-0.5)  # once scaled, a little smaller than the position embeddings
         embedding[tokens["pad_token_id"]] = 0
         for name, module in model.named_modules():
             if name.endswith("_attn"):
@@ -116,7 +116,7 @@ def _scratch(shape: Shape, fields: Mapping[str, object] | None = None, code: Pat
     for name, value in (fields or {}).items():
         if name not in kinds:
             raise InputError(
-                f"--config_overrides: {name} is not a free field of ScratchConfig, as {', '.join(kinds)} are."
+                f"--config_overrides: {name} is not a free field of ScratchConfig. Choose from {', '.join(kinds)}."
             )
         try:
             settled[name] = TypeAdapter(kinds[name]).validate_python(value)

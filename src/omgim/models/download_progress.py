@@ -11,8 +11,8 @@ from tqdm import tqdm
 
 @contextmanager
 def download_progress(name: str) -> Iterator[type[tqdm]]:
-    """The `tqdm_class` for `snapshot_download`, which would draw three bars, and draw them on every run."""
-    # The command line turns off the libraries' bars, and notes that it was not the user who did.
+    """The `tqdm_class` for `snapshot_download`, which by default draws three bars, even for cached files."""
+    # The command line turns off the libraries' bars, and sets this variable to show that the user did not.
     wanted = not are_progress_bars_disabled() or "OMGIM_DOWNLOAD_PROGRESS" in os.environ
     shown: list[tqdm] = []
 
@@ -21,7 +21,8 @@ def download_progress(name: str) -> Iterator[type[tqdm]]:
             shows = wanted and options.get("unit") == "B" and not shown
             own = {"desc": f"Downloading {name}", "bar_format": None, "leave": False, "disable": not shows}
             super().__init__(*arguments, **options | own)
-            shown.extend([self] * shows)
+            if shows:
+                shown.append(self)
 
         def display(self, *arguments: Any, **options: Any) -> Any:
             return bool(self.total) and super().display(*arguments, **options)

@@ -28,19 +28,19 @@ def load_tokenizer(folder: Path) -> PreTrainedTokenizerBase:
     with naming_damage(folder, "tokenizer"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        tokenizer.pad(tokenizer(["a"]))  # some of its settings are first read here
+        tokenizer.pad(tokenizer(["a"]))  # some of its settings are first read here, so damage to them shows now
     if tokenizer.eos_token_id is None:
         raise InputError(f"{folder}: tokenizer_config.json names no eos_token. Copy or download the model again.")
     if hasattr(tokenizer, "spm_files"):
         _check_pieces(folder, tokenizer)
-    # M2M100 numbers its tags after its pieces, but counts them and skips them in decoding only if they are listed.
+    # M2M100 numbers its language tags after its pieces, but counts them and skips them in decoding only if listed.
     if tags := [tag for tag in getattr(tokenizer, "lang_token_to_id", ()) if tag not in tokenizer.all_special_tokens]:
         tokenizer.add_special_tokens({"extra_special_tokens": tags}, replace_extra_special_tokens=False)
     return tokenizer
 
 
 def _check_pieces(folder: Path, tokenizer: Any) -> None:
-    """Which rows the lost pieces had is written nowhere, and SentencePiece's ids for them would be a guess."""
+    """Refuses a vocabulary that lacks most pieces. It cannot be repaired, as nothing says which rows they had."""
     sides = {"source.spm": (tokenizer.spm_source, tokenizer.encoder)}
     sides["target.spm"] = tokenizer.spm_target, getattr(tokenizer, "target_encoder", tokenizer.encoder)
     for name, (cutter, vocabulary) in sides.items():
@@ -67,7 +67,7 @@ def load_model(folder: Path, trust_remote_code: bool = False, **options: Any) ->
     else:
         model = _load_whole(folder, trust_remote_code, **options)
     for name, parameter in model.named_parameters() if family_of(model).sine_positions else ():
-        if "embed_positions" in name:  # loading thaws them, and saving would then drop what they had learned
+        if "embed_positions" in name:  # loading makes them trainable, but saving would drop what they learned
             parameter.requires_grad = False
     return model.eval()
 
@@ -90,7 +90,7 @@ def _load_whole(folder: Path, trust_remote_code: bool, **options: Any) -> Any:
     family_in(folder)
     code = edited_code(folder, trust_remote_code)
     model_class = import_code(code).ScratchForTranslation if code else AutoModelForSeq2SeqLM
-    # For these and for quantized weights, transformers fetches from the Hub whatever code a config.json asks for.
+    # For these options and for quantized weights, transformers fetches from the Hub any code that config.json names.
     options = {"attn_implementation": None, "experts_implementation": None} | options
     if model_config(folder).get("quantization_config") is not None:
         raise InputError(f"{folder}: config.json has a quantization_config. Use the model with its plain weights.")
@@ -110,14 +110,15 @@ def _settle_generation(model: Any) -> None:
     for name in ("decoder_start_token_id", "eos_token_id", "pad_token_id"):
         if getattr(settings, name) is None:
             setattr(settings, name, getattr(model.config, name, None))
-    settings.cache_implementation = None  # some kinds bring code from the Hub too
-    if settings.max_length is not None:  # beside the `max_new_tokens` that we pass, it would draw a warning every batch
+    settings.cache_implementation = None  # some kinds of cache also fetch code from the Hub
+    # With the `max_new_tokens` that omgim passes, it would cause a warning for every batch.
+    if settings.max_length is not None:
         settings.max_new_tokens, settings.max_length = settings.max_new_tokens or settings.max_length - 1, None
 
 
 @contextmanager
 def naming_damage(folder: Path, part: str) -> Iterator[None]:
-    """A damaged file makes these libraries raise errors of any kind, plain exceptions among them."""
+    """Turns any error into a message that names the damaged part. These libraries raise errors of every kind."""
     try:
         yield
     except (OmgimError, MemoryError):

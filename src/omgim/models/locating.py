@@ -23,7 +23,7 @@ _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _SAFE_WEIGHTS = ("adapter_model.safetensors", "model.safetensors", "model-*.safetensors")
 _OLD_WEIGHTS = ("adapter_model.bin", "pytorch_model*.bin")
 MODEL_PATTERNS = (*MODEL_FILES, *_SAFE_WEIGHTS, "*model*.index.json")
-BASE_FOLDER = "base"  # where, in a repository, an adapter keeps a base that has no Hub id of its own
+BASE_FOLDER = "base"  # the folder in which a pushed adapter keeps a base that has no Hub id
 
 
 def locate(model: str | Path, revision: str | None = None) -> Path:
@@ -44,7 +44,7 @@ def locate(model: str | Path, revision: str | None = None) -> Path:
 
 
 def is_hub_id(name: str) -> bool:
-    """Of a name that is no path on this disk: whether it looks like a Hub id rather than a mistyped path."""
+    """Whether a name that is not on disk looks like a Hub id rather than a mistyped path."""
     path = Path(name)
     return bool(_HUB_ID.fullmatch(name)) and path.parts[0] != "runs" and not (path.parts[1:] and path.parent.is_dir())
 
@@ -69,7 +69,7 @@ def _model_in(folder: Path) -> Path:
 
 
 def download(model_id: str, revision: str | None, patterns: list[str], token: str | None = None) -> Path:
-    """The client answers from its cache when the Hub is out of reach. The folder is named after the commit."""
+    """Falls back to the cache if the Hub cannot be reached. The folder is named after the commit."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
 
@@ -124,7 +124,7 @@ def find_base(adapter: Path) -> Path:
     if base is None:
         if not named:
             raise InputError(f"{adapter / ADAPTER_FILE}: it names no base model. Set base_model_name_or_path.")
-        if named == f"./{BASE_FOLDER}" and _holds_model(adapter / BASE_FOLDER):  # as a push writes it
+        if named == f"./{BASE_FOLDER}" and _holds_model(adapter / BASE_FOLDER):  # this is how `omgim push` stores it
             return adapter / BASE_FOLDER
         return locate(named, None if Path(named).expanduser().exists() else config.get("revision"))
     for folder in _places_to_look(adapter, named, base.relative_path, base.name):

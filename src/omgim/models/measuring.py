@@ -11,5 +11,5 @@ def position_limit(model: Any) -> int:
 
 
 def learned_parameters(model: Any) -> int:
-    """Marian keeps its fixed table of sines among the parameters, though nothing in it is learned."""
+    """Leaves out position tables, which Marian and Pegasus store as parameters but never train."""
     return sum(weight.numel() for name, weight in model.named_parameters() if "embed_positions" not in name)

@@ -1,4 +1,4 @@
-"""Folding an adapter into its base, for a plain model that needs neither."""
+"""Merging an adapter into its base, to make a plain model."""
 
 import shutil
 from pathlib import Path

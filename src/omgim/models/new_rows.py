@@ -9,14 +9,16 @@ from torch.nn import functional as F
 
 
 def speed_up_new_rows(model: Any) -> None:
-    """Changes this model's layers alone."""
+    """Patches only this model's layers, not their classes."""
     embeddings = []
     for layer in model.modules():
         if _is_token_adapter(layer):
             is_embedding = isinstance(layer.base_layer, nn.Embedding)
             layer.forward = partial(_embed if is_embedding else _project, layer)
-            embeddings += [layer] * is_embedding
-    for layer in embeddings[1:]:  # PEFT gives an untied model's two stacks rows of their own, for one table
+            if is_embedding:
+                embeddings.append(layer)
+    # PEFT gives an untied model's encoder and decoder separate new rows, though they share one table.
+    for layer in embeddings[1:]:
         layer.trainable_tokens_delta["default"] = embeddings[0].trainable_tokens_delta["default"]
 
 
@@ -33,7 +35,7 @@ def rows_of(layer: Any, ids: Tensor) -> Tensor:
 
 
 def _is_token_adapter(layer: Any) -> bool:
-    """Of the kind that omgim makes, whose rows follow each other."""
+    """Whether it is an adapter for new tokens with consecutive ids, as omgim makes them."""
     ids = layer.token_indices["default"] if type(layer).__name__ == "TrainableTokensLayer" else []
     return bool(ids) and ids == list(range(ids[0], ids[0] + len(ids)))
 

@@ -1,4 +1,4 @@
-"""A `scratch` model's copy of its code, which its owner may have edited. Imports no torch until that is run."""
+"""A `scratch` model's copy of its code, which its owner may have edited. torch is imported only to run that code."""
 
 import hashlib
 import importlib.util
@@ -10,7 +10,7 @@ from omgim.errors import InputError, first_line
 
 CODE_FILE = "modeling_scratch.py"
 INSTALLED_CODE = Path(__file__).with_name("scratch") / CODE_FILE
-# Of the code that `export.specs` describes to the fast engine.
+# The fingerprint of the code that `export.specs` knows how to convert.
 _EXPORTABLE = "b2428fce1450adee"
 
 
@@ -19,13 +19,13 @@ def code_fingerprint(path: Path) -> str:
 
 
 def edited_code(folder: Path, trusted: bool) -> Path | None:
-    """The folder's code if it is not omgim's. Running it takes consent, and passing over it would be wrong."""
+    """The folder's code, if it differs from omgim's. Running it needs consent, and ignoring it would be wrong."""
     path = folder / CODE_FILE
     if not path.is_file() or code_fingerprint(path) == code_fingerprint(INSTALLED_CODE):
         return None
     if not trusted:
         raise InputError(
-            f"{path} differs from omgim's own copy, so omgim's would not be this model. Read the file; "
+            f"{path} differs from omgim's own copy, so this model needs its own code. Read the file; "
             "--trust_remote_code runs it, on the transformers backend. It cannot be exported."
         )
     return path
@@ -36,7 +36,7 @@ def is_exportable(model: Any) -> bool:
 
 
 def import_code(path: Path) -> Any:
-    """The module, under a name of its own, with its classes set to be saved beside their weights."""
+    """Imports the file under a unique name, and registers its classes so that the code is saved with the weights."""
     if path.name != CODE_FILE or not path.is_file():
         raise InputError(f"{path}: expected a file named {CODE_FILE}. Copy omgim's from {INSTALLED_CODE}.")
     spec: Any = importlib.util.spec_from_file_location(f"edited_{code_fingerprint(path)}.{path.stem}", path)

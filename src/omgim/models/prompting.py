@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def describe_model(folder: Path, source_lang: str | None = None, target_lang: str | None = None) -> RunInfo:
-    """How to translate with a model. An omgim run knows its languages; another checkpoint may need telling."""
+    """How to translate with a model. An omgim run records its languages, but another checkpoint may need the flags."""
     if info := RunInfo.load(folder):
         for asked, trained in ((source_lang, info.source_lang), (target_lang, info.target_lang)):
             if asked and not serves(asked, trained):
@@ -44,7 +44,7 @@ def stated_languages(folder: Path) -> tuple[str | None, str | None]:
 
 
 def other_language(folder: Path, source_lang: str, target_lang: str) -> str | None:
-    """Why a model of one pair is not for this one. A group of languages, such as `mul` or `zle`, rules out none."""
+    """Why a model for one pair cannot translate this one. A language group, such as `mul` or `zle`, allows any."""
     source, target = stated_languages(folder)
     for own, asked in ((source, source_lang), (target, target_lang)):
         is_single = own and len(primary_language(own)) == 2 and primary_language(own) in language_names("en")
@@ -65,7 +65,7 @@ def _unwritable_script(folder: Path, target_lang: str) -> str | None:
         return None
     stored = read_json_object(path)
     pieces = str(stored["model"].get("vocab") if isinstance(stored.get("model"), dict) else stored)
-    if "<0x80>" in pieces or "Ġ" in pieces or letters.search(pieces):  # pieces of bytes spell anything
+    if "<0x80>" in pieces or "Ġ" in pieces or letters.search(pieces):  # byte pieces can spell anything
         return None
     return f"this model cannot write {english_name(target_lang)}, as its vocabulary has no letter of that script"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 def save_model(model: Any, tokenizer: Any, folder: Path) -> None:
     if hasattr(model, "peft_config"):
-        # New embedding rows are in the adapter already; the whole table would make it 25 times the size.
+        # New embedding rows are in the adapter already. Saving the whole table would make it 25 times larger.
         has_card = (folder / "README.md").exists()
         model.save_pretrained(folder, save_embedding_layers=False)
         model.generation_config.save_pretrained(folder)

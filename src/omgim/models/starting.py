@@ -1,4 +1,4 @@
-"""Weights to start from that do already what a model would spend its first minutes on finding."""
+"""Initial weights that already do what a model would otherwise spend its first minutes learning."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -11,16 +11,16 @@ from torch.nn import functional as F
 if TYPE_CHECKING:
     from omgim.alignment.lexicon import Lexicon
 
-_POSITION_BASE = 100  # the usual 10,000 leaves half of the sines level across a sentence
+_POSITION_BASE = 100  # with the usual 10,000, half of the sines barely change across a sentence
 _OUTPUT_GAIN = 2.0
-_CONTEXT_TOKENS = 1500  # the commonest, as the neighbours by which all others are described
-_CONTEXT_SHARE = 0.8  # of an embedding; the rest stays random, which tells tokens with one context apart
+_CONTEXT_TOKENS = 1500  # this many of the commonest tokens are the contexts that describe all the others
+_CONTEXT_SHARE = 0.8  # the rest of an embedding stays random, to tell apart tokens that have the same contexts
 
 
 def start_attending(attention: Any, copies: bool) -> None:
-    """It starts out looking at like tokens and places.
+    """Start the layer attending to similar tokens and positions.
 
-    With `copies`, what it looks at is also passed on unchanged, which is how names and numbers get across.
+    With `copies`, it also passes on what it attends to unchanged, which is how names and numbers get copied.
     """
     torch.nn.init.orthogonal_(attention.q_proj.weight, gain=0.7)
     attention.k_proj.weight.copy_(attention.q_proj.weight)
@@ -31,7 +31,7 @@ def start_attending(attention: Any, copies: bool) -> None:
 
 @torch.no_grad()
 def start_with_neighbours(model: Any) -> None:
-    """Give Pegasus heads that lean towards the tokens next to their own, which rotary positions make easy to learn."""
+    """Give Pegasus heads that attend to the neighbouring tokens. Models with rotary positions learn those easily."""
     half = model.config.d_model // 2
     rates = _POSITION_BASE ** -(torch.arange(half) / half)
     for stack, offsets in ((model.model.encoder, (-1, 1)), (model.model.decoder, (-1,))):
@@ -44,7 +44,7 @@ def start_with_neighbours(model: Any) -> None:
 
 
 def _look_at(attention: Any, head: int, turns: Tensor) -> None:
-    """Its key is some of the position's sines and cosines, and its query is the same, turned by these angles."""
+    """The head's key is some of the position's sines and cosines, and its query is those rotated by `turns`."""
     size, half = attention.head_dim, len(turns)
     query, key = (layer.weight.split(size)[head].zero_() for layer in (attention.q_proj, attention.k_proj))
     rows = torch.arange(0, size - 1, 2)
@@ -56,7 +56,7 @@ def _look_at(attention: Any, head: int, turns: Tensor) -> None:
 
 @torch.no_grad()
 def start_from_contexts(model: Any, streams: Iterable[np.ndarray]) -> None:
-    """Give tokens that stand among the same neighbours like embeddings. A stream is the token ids of many texts.
+    """Give similar embeddings to tokens that occur in similar contexts. A stream is the token ids of many texts.
 
     These are the leading singular vectors of the positive pointwise mutual information (Levy and Goldberg, 2014).
     """
@@ -72,7 +72,7 @@ def start_from_contexts(model: Any, streams: Iterable[np.ndarray]) -> None:
 
 
 def _neighbour_counts(ids: Tensor, vocabulary: int) -> Tensor:
-    """(vocabulary, common tokens on the right and on the left). Two places away counts half."""
+    """(vocabulary, common tokens on the right and on the left). A token two places away counts half."""
     common = ids.bincount(minlength=vocabulary).argsort(descending=True, stable=True)[:_CONTEXT_TOKENS]
     columns = torch.full((vocabulary,), -1).index_put_((common,), torch.arange(len(common)))
     counts = torch.zeros(vocabulary, 2, len(common))
@@ -86,7 +86,7 @@ def _neighbour_counts(ids: Tensor, vocabulary: int) -> Tensor:
 
 @torch.no_grad()
 def start_from_lexicon(model: Any, lexicon: "Lexicon") -> None:
-    """Move each token's embedding towards those that it translates. Copying attention is then a first translation."""
+    """Move each token's embedding towards those that it translates, so that copying already translates a little."""
     table = model.get_input_embeddings().weight
     parts = table[lexicon.sources] * table.new_tensor(lexicon.probabilities)[:, None]
     _move_towards(table, torch.zeros(table.shape).index_add_(0, torch.tensor(lexicon.targets), parts), 2 / 3)
@@ -94,7 +94,7 @@ def start_from_lexicon(model: Any, lexicon: "Lexicon") -> None:
 
 @torch.no_grad()
 def start_from_frequencies(model: Any, token_counts: np.ndarray) -> None:
-    """The output layer's fixed bias says how common each target token is, so the embeddings need not."""
+    """Set the output layer's fixed bias from each target token's frequency, so the embeddings need not encode that."""
     logs = np.log(token_counts + 1.0)
     model.final_logits_bias.copy_(torch.from_numpy(logs - logs.mean()))
 

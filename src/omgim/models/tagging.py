@@ -13,7 +13,7 @@ _LANGUAGE_TOKEN = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")
 
 
 def set_languages(model: Any, tokenizer: Any, source_lang: str, target_lang: str) -> None:
-    """Sources and labels then start with their tags, and `generate()` forces the target's. Others are left alone."""
+    """Makes sources and labels start with their tags, and `generate()` force the target's, if the model has tags."""
     if not family_of(model).tags_both_sides:
         return
     tags = getattr(tokenizer, "lang_code_to_id", None) or {
@@ -24,8 +24,8 @@ def set_languages(model: Any, tokenizer: Any, source_lang: str, target_lang: str
     tokenizer.init_kwargs |= {"src_lang": source, "tgt_lang": target}
     if tokenizer(text_target="")["input_ids"] != [tags[target], tokenizer.eos_token_id]:
         raise InputError(
-            "this model's tokenizer does not start a text with its language, as the first mBART's and NLLB's "
-            "legacy_behaviour do not. Use mBART-50, or remove legacy_behaviour from tokenizer_config.json."
+            "this model's tokenizer does not start a text with its language tag. The first mBART and NLLB's "
+            "legacy_behaviour put it last. Use mBART-50, or remove legacy_behaviour from tokenizer_config.json."
         )
     model.generation_config.forced_bos_token_id = tags[target]
     model.generation_config.decoder_start_token_id = model.config.decoder_start_token_id = tokenizer.eos_token_id
@@ -41,7 +41,7 @@ def _tag(tags: dict[str, int], lang: str, flag: str) -> str:
 
 
 def shift_right(model: Any, labels: Tensor) -> Tensor:
-    """The decoder's input under teacher forcing. M2M100 has no method for it, and mBART's comes to the same."""
+    """The decoder's input under teacher forcing. M2M100 has no method for it, and mBART's gives the same result."""
     shifted = labels.roll(1, dims=1)
     shifted[:, 0] = model.config.decoder_start_token_id
     return shifted.masked_fill(shifted < 0, model.config.pad_token_id)

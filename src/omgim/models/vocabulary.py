@@ -25,7 +25,8 @@ def fit_embeddings(model: Any, vocabulary_size: int) -> None:
     """Make room, with zeros, for pieces that were added to the tokenizer."""
     if (added := vocabulary_size - model.get_input_embeddings().num_embeddings) > 0:
         _change_rows(model, lambda table: torch.cat([table, table.new_zeros(added, *table.shape[1:])]))
-        if is_tied(model):  # one module, as resizing leaves it, since PEFT names an adapter's new rows after it
+        # Share one module, as resizing would, because PEFT names an adapter's new rows after that module.
+        if is_tied(model):
             model.set_input_embeddings(model.get_input_embeddings())
 
 

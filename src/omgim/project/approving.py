@@ -1,4 +1,4 @@
-"""Approving a unit, and taking that back. Whatever else the file holds stays as it is."""
+"""Approving a unit, and undoing an approval. The rest of the file stays as it is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ def approve(
 
 
 def undo(file: TranslatedFile, approval: Approval) -> TranslatedFile:
-    """The unit's entry gets its bytes back, and the record forgets the approved text."""
+    """Restores the unit's entry exactly as it was, and removes the approved text from the record."""
     with locked(file.store.root):
         after = _find(file, approval.after)
         assert file.target and after.span
@@ -52,7 +52,7 @@ def undo(file: TranslatedFile, approval: Approval) -> TranslatedFile:
 
 
 def texts_to_edit(unit: Unit) -> tuple[str, ...]:
-    """A message that has become a plural, or is one no longer, needs as many forms as its source has now."""
+    """One text for each of the source's forms, whose number changes when a message becomes or stops being a plural."""
     if unit.syntax.passages or not unit.sources:
         return unit.targets
     return (*unit.targets, *unit.targets[-1:] * len(unit.sources))[: len(unit.sources)]
@@ -79,18 +79,18 @@ def _find(file: TranslatedFile, shown: Unit) -> Unit:
 
 
 def _changed(file: TranslatedFile, unit: Unit) -> ChangedOnDiskError:
-    return ChangedOnDiskError(f"{file.path}: {unit.label} has changed since, so it stays as it is.")
+    return ChangedOnDiskError(f"{file.path}: {unit.label} has changed since it was shown, so nothing was written.")
 
 
 def _read_back(file: TranslatedFile, approved: Unit, count: int) -> Unit:
-    # A note's id is made of its own words.
+    # A translator's note has no source, and its id changes with its words.
     same = (
         unit for unit in file.units if unit.sources == approved.sources and (unit.id == approved.id or not unit.sources)
     )
     found = next((unit for unit in same if wording(unit.targets) == wording(approved.targets)), None)
     if not found or len(file.units) != count:
         raise InputError(
-            "It changes the page's structure. Start it with no mark of a list or a heading, and add no empty line."
+            "It changes the page's structure. Do not start it with a list or heading marker, or add an empty line."
         )
     return found
 

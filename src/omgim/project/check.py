@@ -1,4 +1,4 @@
-"""What is wrong with a translated file, or waits for someone. It needs no model."""
+"""Finding the texts of a translated file that are wrong or need review. It needs no model."""
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 
     @property
     def is_in_source(self) -> bool:
-        """Whether its `line` is the source's, as the translation may have none."""
+        """Whether `line` refers to the source file, since the translation may have no line for this unit."""
         return self.status in ("missing", "stale") and bool(self.unit.line)
 
     @property
@@ -41,8 +41,8 @@ class Finding(NamedTuple):
 class Checked:
     lang: str
     findings: Sequence[Finding]
-    texts: int  # that need a translation
-    done: int  # of those, the ones that people have translated, and that are neither stale nor broken
+    texts: int  # how many texts need a translation
+    done: int  # how many of those people have translated, not counting stale or broken ones
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)
@@ -75,7 +75,7 @@ def check(files: Files, patterns: Sequence[str] = (), glossary: Glossary | None 
 def findings(file: TranslatedFile, patterns: Sequence[str] = (), glossary: Glossary | None = None) -> Iterator[Finding]:
     @cache
     def has_words() -> Callable[[str], bool]:
-        """Loaded only where a text is missing, as that is slow."""
+        """This is imported only if a text is missing, because the import is slow."""
         from omgim.drafting import accelerators, messages
 
         markers = accelerators.markers_in(text for unit in file.units for text in unit.sources)
@@ -83,14 +83,15 @@ def findings(file: TranslatedFile, patterns: Sequence[str] = (), glossary: Gloss
 
     format, lang, source_path = file.source.format, file.languages[1], file.source_path
     for unit in file.units:
-        is_shown = format.is_page or unit.syntax.group is not None  # by its place, so none may be missing or left over
+        # Blocks and list items are shown by their position, so none may be missing or left over.
+        is_shown = format.is_page or unit.syntax.group is not None
         found: Sequence[tuple[Status, str]] = ()
         if unit.state == "missing":
             is_text = unit.syntax.kind != "code" and any(map(has_words(), unit.sources))
             found = [("missing", "It has no translation.")] if is_shown or is_text else ()
         elif unit.state == "stale":
             found = [("stale", "Its source has changed since it was translated.")]
-            # Until it is updated, the program gives the old text the new source's arguments.
+            # Until it is updated, the program formats the old text with the new source's arguments.
             if format.is_keyed and (problem := problem_of(unit, lang, patterns)):
                 found = [("broken", problem), *found]
         elif unit.state == "obsolete":
@@ -107,7 +108,8 @@ def _in_text(
 ) -> list[tuple[Status, str]]:
     found: list[tuple[Status, str]] = []
     is_live = unit.state == "approved" or not hides_drafts
-    is_paired = not unit.syntax.passages or UNCONFIRMED not in unit.flags  # or else the block may be another's
+    # An unconfirmed block may translate another source block.
+    is_paired = not unit.syntax.passages or UNCONFIRMED not in unit.flags
     if is_live and is_paired and (problem := problem_of(unit, lang, patterns)):
         found.append(("broken", problem))
     elif UNCONFIRMED in unit.flags:

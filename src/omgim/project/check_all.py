@@ -11,13 +11,13 @@ from omgim.project.languages import Language
 from omgim.text.glossary import Glossary
 from omgim.units.project_file import ProjectFile
 
-_FEWEST_IN_PARALLEL = 16  # languages; for fewer, starting processes takes as long as it saves
+_FEWEST_IN_PARALLEL = 16  # with fewer languages, starting processes costs as much time as it saves
 
 
 def check_project(
     project: ProjectFile, languages: Sequence[Language], patterns: Sequence[str] = ()
 ) -> tuple[list[Checked], InputError | None]:
-    """The languages that could be read, and why the others could not."""
+    """The results for the languages that could be read, and one error for those that could not."""
     glossaries = glossaries_of(project, languages)
     jobs = [(language, glossaries[language.tag]) for language in languages]
     return for_each(partial(_check_language, patterns), jobs, in_parallel=len(jobs) >= _FEWEST_IN_PARALLEL)

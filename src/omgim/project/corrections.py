@@ -1,4 +1,4 @@
-"""Whether a translation would break the program that shows it. Its wording is the translator's own affair.
+"""Whether a translation would break the program that shows it. Its wording is not checked.
 
 `omgim check` calls such a text broken, and the review page refuses it.
 """
@@ -15,7 +15,8 @@ from omgim.text.fields import fields_in
 from omgim.text.spans import find_spans
 from omgim.text.user_patterns import find_matches
 
-_SIGN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff%{}<\]$@]|[:!_][\w/]")  # of all that is checked
+# A text without any of these characters has nothing to check.
+_SIGN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff%{}<\]$@]|[:!_][\w/]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SIGIL = re.compile(r"[\[{%$]")
 _BRACKETED_WORDS = re.compile(r"\[[A-Za-z][a-z -]*\]")
@@ -47,7 +48,7 @@ def check_form(unit: Unit, at: int, text: str, lang: str, patterns: Sequence[str
 
 
 def check_correction(text: str, source: str, patterns: Sequence[str] = ()) -> None:
-    """The same for a message that is in no file."""
+    """Like `check_form`, for a message that is in no file."""
     check_form(Unit((), (source,), (source,)), 0, text, "", patterns)
 
 
@@ -67,13 +68,13 @@ def _check(text: str, source: str, syntax: Syntax, lang: str, numbers: Sequence[
 
 
 def _numbers_served(unit: Unit, at: int, lang: str) -> Sequence[int] | None:
-    """The small numbers that a plural's form is shown for. None for any other text."""
+    """The small numbers that a plural form is shown for. None if the text is not such a form."""
     if not unit.syntax.plural_forms:
         return None
     category = unit.id[-1].rpartition("_")[2]
     if unit.syntax.group is not None and category in CATEGORIES:
         if category == "one" and "%{" in "".join(unit.syntax.plural_forms):
-            return [1]  # Rails knows no other rule unless a project adds it
+            return [1]  # Rails uses English rules unless a project adds its own
         unused = [0] if category == "zero" else []
         return None if category == "other" else plural_categories(lang).get(category, unused)
     forms = PluralForms.of_language(lang)
@@ -83,13 +84,13 @@ def _numbers_served(unit: Unit, at: int, lang: str) -> Sequence[int] | None:
 
 
 def _check_kept(text: str, source: str, draft: str, patterns: Sequence[str]) -> None:
-    """These need to stay only if the draft has them."""
+    """Protected spans and literals are required only if the draft had them."""
     kept = (span.text for span in find_matches(patterns, source)), _literals(source)
     require(literal for group in kept for literal in group if literal in draft and literal not in text)
 
 
 def _literals(source: str) -> Iterator[str]:
-    """Code, the tags that have an identity, and syntax that no dialect knows."""
+    """Code, tags with an id, and syntax that no dialect knows."""
     for span in find_spans(source):
         is_code = span.style in ("markdown", "rst") and span.kind == "code" and not span.text.startswith("](")
         has_identity = span.style == "tag" and _IDENTITY.fullmatch(span.text)

@@ -19,25 +19,25 @@ from omgim.text.locale_names import locale_in_folder, locale_in_name
 from omgim.units.lang_paths import LANG
 from omgim.units.project_file import is_inside
 
-# What tools have put there. A repository's own .gitignore is followed too.
+# Folders that tools generate. The repository's .gitignore is followed too.
 _FOREIGN = {"node_modules", "bower_components", "site-packages", "vendor", "Pods", "build", "dist", "runs", "_site"}
 _DOCUSAURUS = f"i18n/{LANG}/docusaurus-plugin-content-docs/current"
-_MOST_TRIED = 3  # translations of one file that are opened to see whether they are any
+_MOST_TRIED = 3  # how many of a file's supposed translations are opened to confirm that they are translations
 
 
 @dataclass
 class Found:
-    """A line of `files`."""
+    """One item of `files`."""
 
-    source: str | None  # none for catalogs that hold their own
+    source: str | None  # None for catalogs that contain their source texts
     target: str
     format: Format
     langs: set[str] = field(default_factory=set)
-    suffixes: set[str] = field(default_factory=set)  # of a folder: those of the files that people translate
+    suffixes: set[str] = field(default_factory=set)  # for a folder: the suffixes of the files that people translate
 
 
 def discover(root: Path, source_lang: str) -> tuple[list[Found], list[str]]:
-    """The entries, and the patterns to ignore. Sources that have no translation count only if none has."""
+    """The entries, and the patterns to ignore. Untranslated sources are listed only if nothing is translated yet."""
     files = sorted(path for path in _files(root) if _format(path) and is_inside(root / path, root))
     files = [
         path for path in files if (root / path).is_file() and (format := _format(path)) and format.claims(root / path)
@@ -83,7 +83,7 @@ def _walk(root: Path) -> Iterator[str]:
 
 
 def _patterns(path: str) -> Iterator[tuple[str, str]]:
-    """The path with `{lang}` for each language that it may name, and how it spells that."""
+    """For each language that the path may name: the path with `{lang}` in its place, and the language's spelling."""
     *folders, name = path.split("/")
     stem, suffix = Path(name).stem, Path(name).suffix
     spellings = [
@@ -105,7 +105,7 @@ def _around(folder: str, spelling: str) -> tuple[str, str]:
 
 
 def _unnamed(pattern: str) -> str:
-    """Where a platform keeps the source if its path names no language."""
+    """The path without its language, which is where many platforms keep the source."""
     pattern = pattern.replace(_DOCUSAURUS, "docs").replace(f"{LANG}.lproj", "Base.lproj")
     for mark in ".-_":
         pattern = pattern.replace(mark + LANG, "")
@@ -125,14 +125,15 @@ class _Finder:
         fits = {spelling: closeness(spelling, self._source_lang) for spelling in own}
         named, unnamed = max(fits, key=fits.__getitem__), _unnamed(pattern)
         source = own[named] if fits[named] and not format.is_bilingual else None
-        # Beside messages.properties, one for en_GB or a nearly empty one for en holds only exceptions.
+        # Beside messages.properties, a file for en_GB or a nearly empty one for en holds only exceptions.
         if unnamed in self._files and (not source or fits[named] < 2 or 2 * self._size(source) < self._size(unnamed)):
             source = unnamed
         source = source or (self._template(pattern) if pattern.endswith(".po") else None)
         targets = {str(parse_tag(one)): path for one, path in own.items() if path != source and fits[one] < 2}
         if not source and not (format.is_bilingual and targets):
             return None
-        if source and source == unnamed and format.is_page:  # any short word may pass for a language here
+        # Any short folder name can look like a language, so each page is checked.
+        if source and source == unnamed and format.is_page:
             targets = {lang: path for lang, path in targets.items() if self._is_translation(source, path, lang)}
             return Found(source, pattern, format, set(targets), {Path(pattern).suffix}) if targets else None
         tried = sorted(targets.items(), key=lambda item: -self._size(item[1]))[:_MOST_TRIED]
@@ -153,7 +154,7 @@ class _Finder:
         return (self._root / path).stat().st_size
 
     def _template(self, pattern: str) -> str | None:
-        """The one of the catalog's name, or the only one, in the folder of the languages."""
+        """The .pot file near the languages' folder that has the catalog's name, or else the only one there."""
         top, name = pattern.partition(LANG)[0].rpartition("/")[0], Path(_unnamed(pattern)).stem
         near = [path for path in self._templates if Path(top) in Path(path).parents[:3]]
         named = [path for path in near if Path(path).stem == name] if name != LANG else near
@@ -172,10 +173,10 @@ class _Finder:
             return False
 
     def _is_translation(self, source: str, target: str, lang: str) -> bool:
-        """As against settings for a language, or a page in a folder such as `io`."""
+        """Tells a translation from a language's settings, or from a page in a folder such as `io`."""
         try:
             bitext = self._read(source, target, lang)
-        except InputError:  # a damaged translation is for `omgim check` to name
+        except InputError:  # a damaged translation is listed, so that `omgim check` reports it
             return (
                 source != target and self._has_text(source) and DOCUMENT_FORMATS[Path(source).suffix.lower()].is_keyed
             )
@@ -192,7 +193,7 @@ class _Finder:
         return texts.english_share <= sources.english_share / 2 or not self._source_lang.startswith("en")
 
     def with_folders(self, found: Sequence[Found]) -> tuple[list[Found], list[str]]:
-        """A folder that is named for the language stands for its files, so that new ones are found too."""
+        """Replaces the files in a language's folder with that folder, so that new files are found too."""
         entries: dict[tuple[str | None, str], Found] = {}
         for one in found:
             source, target = self._folders(one) or (one.source, one.target)
@@ -203,14 +204,14 @@ class _Finder:
         return list(entries.values()), sorted(set(self._others(entries.values())))
 
     def _others(self, entries: Iterable[Found]) -> Iterator[str]:
-        """The kinds of document in a folder that nobody translates, such as a site's settings."""
+        """Patterns for the kinds of document in a folder that nobody translates, such as a site's settings."""
         for entry in entries:
             for path in (self._root / entry.source).rglob("*") if entry.source else ():
                 if path.suffix.lower() in DOCUMENT_FORMATS and path.suffix not in entry.suffixes:
                     yield f"{entry.source}/**/*{path.suffix}"
 
     def _folders(self, one: Found) -> tuple[str, str] | None:
-        """Android's folders hold settings too, and catalogs have their template elsewhere."""
+        """Android's folders also hold settings, and a catalog's template lies elsewhere, so those stay single files."""
         head, _, rest = one.target.partition(_DOCUSAURUS if _DOCUSAURUS in one.target else LANG)
         _, slash, inner = rest.partition("/")
         if not one.source or not slash or LANG in rest or head.endswith("values-") or one.format.is_bilingual:

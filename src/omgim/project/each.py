@@ -1,4 +1,4 @@
-"""Doing a job for each language. A bad file of one does not stop the others."""
+"""Doing a job for each language. A bad file in one language does not stop the others."""
 
 import multiprocessing
 import signal
@@ -18,7 +18,7 @@ def for_each(job: Callable[[T], R], items: Sequence[T], in_parallel: bool = Fals
     """The results, and one error that names every bad file."""
     attempt = partial(_attempt, job)
     if in_parallel and (count := min(usable_cores(), _MOST_PROCESSES)) > 1:
-        outcomes = [attempt(items[0])]  # what it loads and parses, the processes inherit
+        outcomes = [attempt(items[0])]  # the first runs here, so that the processes inherit what it imports and parses
         with multiprocessing.Pool(count, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
             outcomes += pool.map(attempt, items[1:], chunksize=1)
     else:

@@ -33,11 +33,12 @@ class Files:
     output: Path
     options: ReadOptions
     ignores: Ignores = lambda path, unit: False
-    skips: Callable[[Path, Path], bool] = lambda source, translation: False  # these are not even opened
-    root: Path | None = None  # of a project file, which must not lead a job out of its folder
+    # Files for which this is true are not opened.
+    skips: Callable[[Path, Path], bool] = lambda source, translation: False
+    root: Path | None = None  # the folder of `omgim.yaml`; the job must not touch files outside it
 
     def open(self) -> list[TranslatedFile]:
-        """Every file is read before any is written, so bad input leaves all as it was."""
+        """Every file is read before any is written, so bad input changes nothing."""
         jobs, opener, files, reasons = plan_updates(self.source, self.output), self._opener(), [], []
         if self.source.is_dir():
             check_output_language(self.source, self.output, self.options.languages)
@@ -49,7 +50,7 @@ class Files:
         if reasons and not files:
             raise reasons[0]
         for reason in reasons:
-            log.info(f"passed over {reason}")
+            log.info(f"skipped {reason}")
         return with_moved_keys(files, opener, self.options)
 
     def reopen(self, file: TranslatedFile) -> TranslatedFile:
@@ -88,7 +89,7 @@ class Files:
             raise InputError(f"{links[0]}: a link leads out of the project's files. Replace it with the file itself.")
 
     def orphans(self, files: Sequence[TranslatedFile]) -> list[Stored]:
-        """In a folder, the records of the translations whose source has gone."""
+        """For a job on a folder, the records of the translations whose source is gone."""
         stores = {file.store for file in files} if self.source.is_dir() else ()
         found = (stored for store in stores for stored in store.orphans if not stored.source.exists())
         own = (stored for stored in found if stored.translation.is_relative_to(self.output.resolve()))
@@ -106,7 +107,7 @@ def check_messages(file: TranslatedFile) -> None:
 
 
 def peoples_pairs(files: Sequence[TranslatedFile], orphans: Sequence[Stored] = ()) -> Iterator[Pair]:
-    """For the memory: those in the files, and then those that only the records still hold."""
+    """People's translations for the memory: first those in the files, then those that only the records still have."""
     for file in files:
         yield from with_branches(pair[:2] for pair in approved_pairs(file.units, Counter()))
     for stored in orphans:

@@ -1,4 +1,4 @@
-"""Giving a file's units their texts: a translation that only has to move, or else a draft."""
+"""Filling a file's units, each with an existing translation that has moved, or else with a draft."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,13 +11,13 @@ from omgim.formats.unit import CORRECTED, Id, Unit
 from omgim.units.opening import TranslatedFile
 from omgim.units.place import same_source
 
-_MOST_NEIGHBOURS = 3  # that the record keeps of a draft
+_MOST_NEIGHBOURS = 3  # the most neighbours that the record keeps for a draft
 
 
 @dataclass(frozen=True)
 class Filled:
     file: TranslatedFile
-    units: list[Unit]  # as they are to be
+    units: list[Unit]  # as they will be written
     changed: set[Id]
     drafts: list[tuple[int, Draft]]  # each with its line in the source
 
@@ -25,12 +25,12 @@ class Filled:
 async def fill(
     file: TranslatedFile, drafter: Drafter, is_due: Callable[[Unit], bool], keeps_source: bool = False
 ) -> Filled:
-    """With `keeps_source`, a message whose draft is withheld is written untranslated, as a block always is."""
+    """With `keeps_source`, a message whose draft is withheld is written untranslated. A page's block always is."""
     format, due = file.source.format, list(filter(is_due, file.units))
     markers = "" if format.is_page or not due else markers_in(text for unit in file.units for text in unit.sources)
     drafter = replace(drafter, markup=format.markup, markers=markers)
     results = dict(zip((unit.id for unit in due), await together(_filled(u, drafter) for u in due), strict=True))
-    # The items of a list and the forms of a plural go together.
+    # If one item of a list or one form of a plural is withheld, so are the others.
     held = {new.syntax.group for new, _ in results.values() if new.origin == "withheld" and not keeps_source} - {None}
     units, changed, drafts = [], set(), []
     for unit in file.units:
@@ -56,7 +56,7 @@ async def fill(
 
 
 def _has_left(unit: Unit, is_page: bool) -> bool:
-    """A key may stay without its source. A block or a list's item would be shown."""
+    """Whether to remove a text whose source is gone. An unused key is harmless, but a block or list item is shown."""
     is_known = unit.state == "obsolete" and unit.previous is not None and bool(unit.previous.sources)
     return is_known and (is_page or unit.syntax.group is not None)
 

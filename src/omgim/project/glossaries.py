@@ -1,4 +1,4 @@
-"""Giving each language the glossaries and memories that are in it."""
+"""Working out which of a project's languages each glossary or memory is for."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -15,7 +15,7 @@ from omgim.units.project_file import ProjectFile
 
 
 def glossaries_of(project: ProjectFile, languages: Sequence[Language]) -> dict[str, Glossary]:
-    """By tag. Whose a shared table is can be told only among all the project's languages."""
+    """The glossary for each language tag. A shared table's language can be told only by trying all of the project's."""
     if not project.glossary:
         return {language.tag: Glossary(()) for language in languages}
     everyone = {one.tag: one for one in (*(languages_of(project) if project.target_langs else ()), *languages)}
@@ -33,7 +33,7 @@ def glossaries_of(project: ProjectFile, languages: Sequence[Language]) -> dict[s
 def pairs_by_language(
     name: str, read: Callable[[ReadOptions], Iterable[Pair]], options: Sequence[ReadOptions]
 ) -> dict[int, list[Pair]]:
-    """By the number of the options. A file in other languages is an error only if none of them has those."""
+    """The file's pairs for each index in `options` that it fits. It is an error if it fits none."""
     found, errors = {}, []
     for number, own in enumerate(options):
         try:
@@ -55,6 +55,6 @@ def pairs_by_language(
 
 
 def _script_fit(pairs: list[Pair], language: str) -> float:
-    """A table without a header is read for any languages, but its script may still tell."""
+    """A table without a header can be read as any language, but its script may show which one it is."""
     share = script_share(" ".join(target for source, target in pairs[:100] if target != source), language)
     return 1 if share is None else share

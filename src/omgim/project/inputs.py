@@ -8,7 +8,7 @@ from omgim.storage.run_info import EXPORT_FOLDER, MODEL_FILES
 
 
 def paths_of(model: Path, corpora: Sequence[str], options: ReadOptions) -> list[Path]:
-    """No output may take the place of one of these."""
+    """The files that a job reads, which no output may replace."""
     paths = [model / name for name in (*MODEL_FILES, EXPORT_FOLDER)]
     if corpora:
         from omgim.corpus.sources import paths_read
@@ -18,6 +18,6 @@ def paths_of(model: Path, corpora: Sequence[str], options: ReadOptions) -> list[
 
 
 def stamps_of(paths: Sequence[Path]) -> list[tuple[str, int, int]]:
-    """They change when a file does. A stopped job's work counts only while they stay."""
+    """Each file's name, size and time. A stopped job's drafts are reused only if these have not changed."""
     files = sorted(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
     return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -1,4 +1,4 @@
-"""The model's answers during a job, saved as they come, so that one that is killed or fails need not ask again."""
+"""Saving the model's answers as they come, so that a job that is killed or fails need not ask again."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ FORMAT_VERSION = 2
 
 class Journal:
     def __init__(self, output: Path, ask: Ask, settings: str) -> None:
-        """`output` is the job's file or folder. Answers count only for the same `settings`: all that they depend on."""
+        """`output` is the job's file or folder. Saved answers are reused only if `settings` is the same."""
         self._root, self._ask = root_of(output / "_" if output.is_dir() else output, output), ask
         place = output if output.resolve() != self._root else output / "_"
         self._path = record_path(self._root, place).with_suffix(".journal")
@@ -33,7 +33,7 @@ class Journal:
                 markup, context, fields = json.loads(line)
                 self._answers[fields["source"], markup, context] = Draft(**{k: _frozen(v) for k, v in fields.items()})
             except (ValueError, TypeError, LookupError):
-                continue  # the line that was being written
+                continue  # the job died while writing this line
 
     def ask(self, texts: list[str], markup: Markup | None, contexts: Sequence[str] = ()) -> list[Draft]:
         questions = [(text, markup, context) for text, context in zip_longest(texts, contexts, fillvalue="")]

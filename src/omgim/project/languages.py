@@ -22,9 +22,9 @@ from omgim.units.store import PROJECT_FILE
 class Language:
     tag: str
     options: ReadOptions
-    files: Sequence[Files]  # one for each line of `files`
-    model_folder: Path  # where its model is, or is to be
-    model: str | None  # that folder or a Hub id; none if there is no model for this language
+    files: Sequence[Files]  # one for each item of `files`
+    model_folder: Path  # where its model is, or will be trained
+    model: str | None  # that folder or a Hub id, or None if this language has no model
     background: Sequence[str]
     glossary: Sequence[str]
 
@@ -37,11 +37,16 @@ def open_project() -> ProjectFile:
 
 
 def languages_of(project: ProjectFile, asked: Sequence[str] = (), may_be_new: bool = False) -> list[Language]:
-    """All of them, unless some are `asked` for. One that has no files yet `may_be_new`, if the file lists none."""
+    """The `asked` languages, or else all of them.
+
+    With `may_be_new`, a language without files is accepted, unless `omgim.yaml` lists the languages.
+    """
     found = {}
     for name in asked or project.target_langs:
         is_new = may_be_new and not project.lists_langs and name.replace("-", "").replace("_", "").isalnum()
-        tag = project.closest_lang(name) or (is_new and closeness(name, project.source_lang) < 2 and name)
+        tag = project.closest_lang(name)
+        if not tag and is_new and closeness(name, project.source_lang) < 2:
+            tag = name
         if not tag:
             hint = did_you_mean(name, project.target_langs) or " To start it, list it under target_langs."
             raise InputError(f"{project.path}: {name} is not among the project's target languages.{hint}")
@@ -76,7 +81,7 @@ def _model(project: ProjectFile, folder: Path, tag: str) -> str | None:
         return project.model if is_on_hub and is_hub_id(project.model) else None
     if LANG in project.model:
         return str(folder)
-    # One model for all is for those languages that it knows.
+    # A model that is shared by all languages is used only for those that it can translate.
     if RunInfo.load(folder):
         return str(folder) if serves(stated_languages(folder)[1] or "", tag) else None
     return None if other_language(folder, project.source_lang, tag) else str(folder)

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def project_settings(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that the flags and the recipe leave open. None at all if they name only other corpora."""
+    """Defaults for what the flags and the recipe leave open. There are none if `--train` names only other corpora."""
     corpora = given.get("train") or []
     corpora = [corpora] if isinstance(corpora, str) else corpora
     path = find_project_file()
@@ -28,7 +28,9 @@ def project_settings(given: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(f"a model is for one language. Give --target_lang one of {some_of(project.target_langs, 12)}.")
     folder = language.model_folder
     if "output_dir" not in given and (not is_inside(folder, path.parent) or folder.resolve() == path.parent.resolve()):
-        raise InputError(f"{path}: its model, {folder}, is no folder below it. To write there, give --output_dir.")
+        raise InputError(
+            f"{path}: its model, {folder}, is not a folder inside the project. To write there, give --output_dir."
+        )
     if len(language.background) < len(project.background) and "background" not in given:
         hint = did_you_mean_path(path.parent, project.background[0])
         log.warning(f"{path}: a background is missing for {language.tag}.{hint} `omgim gather` makes one.")

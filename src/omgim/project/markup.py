@@ -17,7 +17,7 @@ _CUT_OFF = regex.compile(
 _QUOTED = regex.compile(r"""=\s*+(?:\\?"[^"]*+"|\\?'[^']*+')""")
 _ELEMENT = regex.compile(r"a|b|big|code|div|em|font|h[1-6]|i|kbd|li|mark|ol|p|s|small|span|strong|su[bp]|tt|u|ul")
 _VOID = ("<br>", "<hr>", "<img>", "<wbr>")
-_TYPOGRAPHY = ("<i>", "<em>", "<q>")  # many a language has no italics, and its own quotation marks
+_TYPOGRAPHY = ("<i>", "<em>", "<q>")  # many languages have no italics, and have their own quotation marks
 _NEEDLESS = ("<br/>", "<wbr/>", "<xliff:g>", "</xliff:g>")  # Android's build strips the last two
 _CODE = regex.compile(r"(?<![`\\])(`++)(?:(?!\1)(?s:.))++\1|<!--(?s:.*?)-->|\\[\[\]<]")
 _ATTRIBUTE = regex.compile(
@@ -35,7 +35,10 @@ def without_code(text: str) -> str:
 
 
 def check_tags(text: str, source: str, is_message: bool) -> None:
-    """`<none>` and `[Beta]` are words. A page's translator may add or drop a pair, but a program expects its own."""
+    """A page's translator may add or drop a pair of tags, but a program's message must keep the source's.
+
+    `<none>` and `[Beta]` count as words, not tags.
+    """
     if not any(sign in one for sign in "<[" for one in (text, source)):
         return
     if (cut := _cut_off(text)) and not _cut_off(source):
@@ -63,7 +66,7 @@ def _cut_off(text: str) -> str:
 
 
 def _tags(text: str) -> dict[str, list[str]]:
-    """In their order, under the tag that opens each."""
+    """The text's tags in order, grouped by their opening tag."""
     found: dict[str, list[str]] = {}
     for m in _TAG.finditer(text):
         if (tag := f"<{m[1]}{m[2]}{m[4]}>" if m[2] else f"[{m[5]}{m[6]}]") not in _NEEDLESS:
@@ -72,7 +75,7 @@ def _tags(text: str) -> dict[str, list[str]]:
 
 
 def _depths(tags: list[str], opener: str, closer: str) -> tuple[int, int]:
-    """The lowest and the last."""
+    """The lowest and the final depth of nesting."""
     lowest = depth = 0
     for tag in tags:
         depth += (tag == opener) - (tag == closer)
@@ -81,9 +84,9 @@ def _depths(tags: list[str], opener: str, closer: str) -> tuple[int, int]:
 
 
 def check_links(text: str, source: str, lang: str) -> None:
-    """An address on the same site that names the translation's language has been changed on purpose."""
+    """An address may differ from the source's if it is on the same site and names the translation's language."""
     if (stray := _stray_target(text)) and not _stray_target(source):
-        raise InputError(f"Its {stray} ends no link. Write a link as [words](address).")
+        raise InputError(f"Its {stray} has no [ before it. Write a link as [words](address).")
     wanted, found = dict(_addresses(source)), dict(_addresses(text))
     lost = [shown for address, shown in wanted.items() if address not in found and not _is_bare(shown, text)]
     added = [shown for address, shown in found.items() if address not in wanted]
@@ -102,7 +105,7 @@ def _site(shown: str) -> str:
 
 
 def _is_bare(shown: str, text: str) -> bool:
-    """An address in running text may be an example, which a translator adapts, or only a site's name."""
+    """Whether an address in running text may change: it is an example, or the translation just names the site."""
     if not _URL.fullmatch(shown):
         return False
     address = shown.partition("//")[2].rstrip("/")
@@ -111,10 +114,9 @@ def _is_bare(shown: str, text: str) -> bool:
 
 
 def _addresses(text: str) -> Iterator[tuple[str, str]]:
-    """Each as it is compared, and as it is shown. A place within a page is named after a heading, which changes."""
-    linked = [(m[1], f'"{m[1]}"') for m in _ATTRIBUTE.finditer(text)] + [
-        (m[1], f"]({m[1]})") for m in _TARGET.finditer(text)
-    ]
+    """Each address, normalised and as written. Its #fragment is ignored, as headings change in translation."""
+    linked = [(m[1], f'"{m[1]}"') for m in _ATTRIBUTE.finditer(text)]
+    linked += [(m[1], f"]({m[1]})") for m in _TARGET.finditer(text)]
     for address, shown in linked:
         yield f"to {_plain(address)}", shown
     for url in _URL.findall(_TARGET.sub("", _ATTRIBUTE.sub("", text))):

@@ -1,4 +1,4 @@
-"""The files of an Android folder share their keys, and aapt refuses one that two of them define."""
+"""Keys that move between the files of an Android folder. aapt refuses a key that two of those files define."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,12 +9,12 @@ from omgim.formats.document import Document
 from omgim.formats.options import ReadOptions
 from omgim.formats.unit import UNCONFIRMED, NoMessagesError, Unit
 from omgim.text.agreement import agrees
-from omgim.units.opening import Opener, TranslatedFile, judge
+from omgim.units.opening import Opener, TranslatedFile, reconcile_bitext
 from omgim.units.place import same_source
 
 
 def with_moved_keys(files: Sequence[TranslatedFile], opener: Opener, options: ReadOptions) -> list[TranslatedFile]:
-    """A translation follows its key to another file, and leaves the one that it was in."""
+    """When a key moves to another source file, its translation moves too."""
     found: list[TranslatedFile] = []
     folders: dict[Path, list[TranslatedFile]] = {}
     for file in files:
@@ -40,7 +40,7 @@ def _has_moved(unit: Unit, file: TranslatedFile, homes: dict[str, TranslatedFile
 def _holders(
     files: list[TranslatedFile], homes: dict[str, TranslatedFile], opener: Opener, options: ReadOptions
 ) -> list[TranslatedFile]:
-    """The other translations in their folder that define one of these keys. Their sources have gone."""
+    """The folder's other translated files that define one of these keys, though their source file is gone."""
     first, found = files[0], []
     new = {u.id[0] for file in files for u in file.units if u.state == "missing" or not file.path.exists()}
     for path in sorted(first.path.parent.glob("*.xml")) if new else ():
@@ -55,7 +55,7 @@ def _holders(
         file = opener.open(home.source_path, path)
         source = replace(file.source, name=str(source_path), text="<resources></resources>")
         bitext = source.format.reader(source, file.target, file.languages)
-        units = judge(bitext, file.record, file.is_ignored)
+        units = reconcile_bitext(bitext, file.record, file.is_ignored)
         found.append(
             replace(file, source=source, bitext=bitext, units=units, on_disk=file.on_disk | {source_path: None})
         )
@@ -71,7 +71,7 @@ def _keys(path: Path, options: ReadOptions) -> set[str]:
 
 
 def _leaving(unit: Unit) -> Unit:
-    """As a list's item is, it is removed once its source has gone. The record keeps its text."""
+    """Treats the unit as a list's item, so that it is removed from this file. The record keeps its text."""
     previous = unit.previous if unit.previous and unit.previous.sources else Unit(unit.id, ("",), unit.targets)
     return unit._replace(previous=previous, syntax=unit.syntax._replace(group=unit.id[:1]))
 
@@ -80,7 +80,7 @@ def _arriving(unit: Unit, stray: Unit | None) -> Unit:
     if unit.state != "missing" or not stray:
         return unit
     seen = stray.previous
-    if not seen or not seen.sources:  # no record knows what it was made for
+    if not seen or not seen.sources:  # no record says which source it was made for
         seen = Unit(unit.id, unit.sources, stray.targets)
         if not agrees(unit.sources, stray.targets) or UNCONFIRMED in stray.flags:
             seen = seen._replace(state="draft", flags=(UNCONFIRMED,))

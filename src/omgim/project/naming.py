@@ -10,7 +10,10 @@ from omgim.text.locale_names import locale_in_folder, locale_in_name, locale_in_
 
 
 def check_output_language(source: Path, output: Path, languages: tuple[str, str], is_strict: bool = True) -> None:
-    """An empty file shows its language only by its name. Unless `is_strict`, `to.txt` is not taken for Tongan."""
+    """Checks the names, which are all that shows an empty file's language.
+
+    Unless `is_strict`, only variants of the two languages count, so that `to.txt` is not taken for Tongan.
+    """
     source, output, language = source.absolute(), output.absolute(), languages[1]
     for own, place in zip((source, *source.parents), (output, *output.parents), strict=False):
         tag = locale_in_path(Path(place.name)) if place == output else _folder_locale(place)
@@ -33,7 +36,7 @@ def check_output_language(source: Path, output: Path, languages: tuple[str, str]
 
 
 def check_catalog_language(path: Path, language: str) -> None:
-    """For one that is updated in place. Many say nothing of their language, or only `pt` or `zh`."""
+    """Checks the name of a catalog that is updated in place. Many state no language inside, or only `pt` or `zh`."""
     folder = path.parent.parent if path.parent.name == "LC_MESSAGES" else path.parent
     for place, tag in ((path, locale_in_path(Path(path.name))), (folder, _folder_locale(folder))):
         is_variant = tag and primary_language(tag) == primary_language(language)
@@ -48,7 +51,7 @@ def _folder_locale(folder: Path) -> str | None:
 
 
 def _closer(place: Path, tag: str, language: str) -> Path | None:
-    """A file or a folder beside it that has the same name, but for a tag that suits the language better."""
+    """A sibling file or folder with the same name, except for a tag that suits the language better."""
     if (fit := closeness(tag, language)) > 1 or not place.parent.is_dir():
         return None
     own = locale_in_folder(place.name) or locale_in_name(place.stem)

@@ -1,4 +1,4 @@
-"""Offering drafts again after a correction, so that a new term need not be typed into each one. Nothing is written."""
+"""Suggesting new drafts after a correction, so that a new term need not be typed into each. Nothing is written."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from omgim.project.review import Card, Review
 from omgim.text.words import terms_of
 from omgim.units.opening import TranslatedFile
 
-_MOST_CORRECTIONS = 50  # the latest
-_MOST_DRAFTS = 20  # that the model makes at a time, as others wait for it meanwhile
-_SHORTEST_WORD = 4  # where a source has longer ones, the short ones say little
+_MOST_CORRECTIONS = 50  # only the latest ones are used
+_MOST_DRAFTS = 20  # a limit on new drafts, because other requests wait for the model meanwhile
+_SHORTEST_WORD = 4  # shorter words are ignored if a source has longer ones
 
 Offer = tuple[Card, tuple[str, ...]]
 
@@ -24,8 +24,8 @@ class Candidate:
 
     card: Card
     file: TranslatedFile
-    texts: tuple[str, ...]  # with the new terms in the place of those that were corrected
-    gains: set[str]  # the pairs of letters that those corrections have brought in, and that it lacks
+    texts: tuple[str, ...]  # its texts, with the corrected terms replaced
+    gains: set[str]  # the letter pairs that the corrections added and that this draft lacks
 
     @property
     def has_new_term(self) -> bool:
@@ -33,7 +33,7 @@ class Candidate:
 
 
 def candidates(review: Review, keys: Sequence[str]) -> list[Candidate]:
-    """Among the cards with these keys."""
+    """The candidates among the cards with these keys."""
     changes = [one.approval for one in review.approved.values() if one.card.unit.targets != one.approval.after.targets]
     corrections = [
         (_words(one.after.sources), list(_terms(one)), _letters(one.after.targets) - _letters(one.before.targets))
@@ -53,7 +53,10 @@ def candidates(review: Review, keys: Sequence[str]) -> list[Candidate]:
 
 
 async def redrafted(found: Sequence[Candidate], drafter: Drafter) -> list[Offer]:
-    """For drafts that lack the old term too. A new draft counts if it has taken up something of a correction."""
+    """Asks the model again, where no term could be replaced.
+
+    A new draft is offered if it adopts part of a correction.
+    """
 
     async def in_file(own: list[Candidate]) -> list[Offer]:
         by_id = {one.card.unit.id: one for one in own}
@@ -80,6 +83,9 @@ def _words(texts: Sequence[str]) -> set[int]:
 
 
 def _letters(texts: Sequence[str]) -> set[str]:
-    """In pairs, which show a term whatever its ending. The space before a word counts as one."""
+    """The texts' letter pairs, which reveal a term however it is inflected.
+
+    The space before a word counts as a letter.
+    """
     words = [f" {word}" for text in texts for word in text.casefold().split()]
     return {word[at : at + 2] for word in words for at in range(len(word) - 1) if word[at + 1].isalpha()}

@@ -10,7 +10,8 @@ from omgim.project.filling import Filled
 from omgim.text.code_samples import is_code
 from omgim.units.opening import TranslatedFile
 
-_USUAL_SHARE_OF_COPIES = 0.05  # names and the like; Rails projects often copy in whatever is still untranslated
+# Up to this share, copies of the source are probably names. Rails projects often copy in all untranslated texts.
+_USUAL_SHARE_OF_COPIES = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Outcome:
 
     @property
     def drafts(self) -> list[tuple[int, Draft]]:
-        """Those that were written or withheld, each with its line in the source."""
+        """The drafts that were written or withheld, each with its line in the source."""
         return [(line, draft) for line, draft in self.filled.drafts if self.is_written or draft.origin == "withheld"]
 
     @property
@@ -35,10 +36,10 @@ class Outcome:
     def remarks(self) -> Iterator[str]:
         changed = (unit for unit in self.filled.units if unit.id in self.filled.changed)
         if gone := sum(unit.state == "obsolete" and unit.syntax.kind != "code" for unit in changed):
-            yield f"texts that have left the source ({gone:,}) are moved into the record."
+            yield f"texts that the source no longer has ({gone:,}) were removed, and are kept in the record."
         if names := [unit.label[:60] for unit in self.file.units if unit.state == "obsolete"]:
             yield f"these have no source any more, and can be removed: {some_of(names)}"
         texts = [unit for unit in self.file.units if unit.state == "approved" and unit.syntax.kind == "message"]
         copies = sum(u.sources == u.targets and " " in u.sources[0] and not is_code(u.sources[0]) for u in texts)
         if copies > _USUAL_SHARE_OF_COPIES * len(texts):
-            yield f"texts that are the same as their source ({copies:,}) stay. Empty one to get a draft."
+            yield f"texts that are the same as their source ({copies:,}) were left alone. Empty one to get a draft."

@@ -12,9 +12,9 @@ from omgim.storage.receipts import RECEIPT_FILE, Receipt, digest
 
 
 class Outputs:
-    """A job on a `folder` keeps a receipt until all its files are done, so that the same command can finish it.
+    """A job on a `folder` keeps a receipt until all its files are done, so that the same command can resume it.
 
-    `inputs` are read besides the jobs' sources, and `settings` gives all that the translations depend on.
+    `inputs` are the files read besides the sources. `settings` returns all else that the translations depend on.
     """
 
     def __init__(
@@ -61,11 +61,11 @@ class Outputs:
         return self._receipt is not None and self._receipt.made_from(self._name(output), output) is not None
 
     def _is_done(self, job: Job) -> bool:
-        """A translation that a person has edited since is done too."""
+        """A translation that a person has edited since also counts as done."""
         if not (self._receipt and job.output and self._name(job.output) in self._receipt and job.output.is_file()):
             return False
         made_from = self._receipt.made_from(self._name(job.output), job.output)
-        if job.is_in_place:  # or the translation would be translated
+        if job.is_in_place:  # doing it again would translate the translation
             return made_from is not None
         return not self._overwrite and (made_from is None or made_from == self._made_from(job))
 
@@ -77,7 +77,7 @@ class Outputs:
 
 
 def _receipt_path(folder: Path) -> Path:
-    """Beside the folder, which may be published as it is."""
+    """The receipt goes beside the folder if it can, because the folder may be published as it is."""
     is_shut_out = folder.is_dir() and not os.access(folder.parent, os.W_OK)
     name = f".{folder.name}{RECEIPT_FILE}"
     return folder / name if is_shut_out else folder.parent / name

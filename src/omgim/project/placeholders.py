@@ -1,4 +1,4 @@
-"""Whether a translation's placeholders get the values that the program has for the source's."""
+"""Checking that a translation's placeholders will get the same values as the source's."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,7 +29,7 @@ def forbid(added: Iterable[str]) -> None:
 
 
 def check_placeholders(text: str, source: str, syntax: Syntax, lang: str, numbers: Sequence[int] | None) -> None:
-    """`numbers` are those that the text is shown for, if it is a form of a plural."""
+    """For a plural form, `numbers` are the numbers that it is shown for."""
     is_icu = (icu.is_icu(source) or icu.is_icu(text)) and _is_sound_icu(source)
     if (is_icu or icu.doubles_apostrophes(source)) and _QUOTING.search(text) and not _QUOTING.search(source):
         raise InputError("An apostrophe before { turns the placeholder into text. Write it as '' or ’.")
@@ -43,14 +43,15 @@ def _check_fields(text: str, source: str, syntax: Syntax, numbers: Sequence[int]
     is_printf = bool(syntax.printf) and any(_is_format(one) for one in (source, *syntax.plural_forms))
     wanted, found = arguments_in(source, is_printf), arguments_in(text, is_printf)
     allowed = {key for form in syntax.plural_forms for key in arguments_in(form, is_printf)}.union(wanted)
-    found = {key[1:] if key[0] == "$" and key[1:] in allowed else key: field for key, field in found.items()}  # a price
+    # A $ before a known field is a currency sign.
+    found = {key[1:] if key[0] == "$" and key[1:] in allowed else key: field for key, field in found.items()}
     lost = [field for key, field in wanted.items() if key not in found and not _is_merely_joined(field, text)]
     is_strict = {key[0] for key in allowed}
     added = [
         f for key, f in found.items() if key not in allowed and (key[0] in is_strict or _SURELY_A_FIELD.fullmatch(f))
     ]
     added = [field for field in added if DIRECTIVE.fullmatch(field) or field not in source]
-    # "One file" needs no number. French shows that form for 0 as well, but Russian for 21, 31 and so on.
+    # "One file" may omit the number if the form is only for small counts. Russian also uses it for 21, 31 and so on.
     is_number = len(lost) == 1 and (len(wanted) == 1 or _COUNT.search(lost[0]))
     if numbers is not None and (
         list(numbers) == [0] or (is_number and len(numbers) <= 2 and max(numbers, default=0) < 3)
@@ -71,15 +72,16 @@ def _check_fields(text: str, source: str, syntax: Syntax, numbers: Sequence[int]
 
 
 def _is_format(source: str) -> bool:
-    """A message with a lone % cannot be one, and Android formats only the messages that have arguments."""
+    """Whether it is a format string. It cannot be with a lone %, and Android formats only messages with arguments."""
     return bool(FIELD.search(source)) and "%" in source and "%" not in DIRECTIVE.sub("", source)
 
 
 def _is_merely_joined(field: str, text: str) -> bool:
-    """As `:name` is in `您好:name`. The program finds it all the same."""
+    """Whether the field is there but touches a word, as in `您好:name`. The program still finds it."""
     if DIRECTIVE.fullmatch(field) or "{" in field:
         return False
-    return regex.search(regex.escape(field) + r"(?!\w)" * field[-1].isalnum(), text, regex.ASCII) is not None
+    boundary = r"(?!\w)" if field[-1].isalnum() else ""
+    return regex.search(regex.escape(field) + boundary, text, regex.ASCII) is not None
 
 
 def _in_order(fields: Iterable[str]) -> list[str]:
@@ -90,7 +92,8 @@ def _explain_order(have: list[str], want: list[str]) -> None:
     if Counter(have) == Counter(want):
         numbered = " ".join(f"%{number}${directive[1:]}" for number, directive in enumerate(want, 1))
         raise InputError(f"Its placeholders are filled in by their order. Keep that, or number them: {numbered}.")
-    require(Counter(want) - Counter(have) if len(have) < len(want) else ())
+    if len(have) < len(want):
+        require(Counter(want) - Counter(have))
     if len(have) > len(want):
         raise InputError(f"It has {len(have)} placeholders, and the source {len(want)}. Make them agree.")
 
@@ -108,7 +111,7 @@ def _check_icu(text: str, source: str, lang: str) -> None:
     except icu.MalformedError:
         parts = original = []
     if not parts or not all("other" in _keys(selector) for selector in _selectors(parts)):
-        raise InputError("It is no ICU message. Close each brace, and keep the branch `other`.")
+        raise InputError("It is not a valid ICU message. Close each brace, and keep the branch `other`.")
     found, wanted = list(_icu_arguments(parts, "")), list(_icu_arguments(original, ""))
     require(name for name, is_shown in wanted if is_shown and (name, True) not in found)
     forbid(name for name, _ in found if name not in dict(wanted))
@@ -124,7 +127,7 @@ def _check_icu(text: str, source: str, lang: str) -> None:
 def _check_plural(selector: icu.Selector, lang: str) -> None:
     keys = [key for key in _keys(selector) if not key.startswith("=")]
     forbid(f"branch {key}" for key in keys if key not in CATEGORIES)
-    # `other` alone is a wording that fits any number. Beside other forms, it can stand in for only one of them.
+    # `other` alone is a wording that fits any number. Beside other forms, it may replace only one missing form.
     if lang and len(keys) > 1 and "selectordinal" not in selector.head:
         exact = {key[1:] for key in _keys(selector)}
         used = [
@@ -151,7 +154,7 @@ def _name(selector: icu.Selector) -> str:
 
 
 def _icu_arguments(parts: list[icu.Part], number: str) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is shown. One that only picks a branch may go, as Korean has no plural."""
+    """Each argument, and whether it is shown. One that only picks a branch may be dropped, as Korean has no plural."""
     for part in parts:
         if isinstance(part, icu.Selector):
             yield _name(part), False

@@ -1,4 +1,4 @@
-"""Which file is the translation of which."""
+"""Pairing each source file with the path of its translation."""
 
 import os
 from dataclasses import dataclass, replace
@@ -15,17 +15,17 @@ from omgim.units.folders import documents_in
 @dataclass(frozen=True)
 class Job:
     source: Path
-    output: Path | None  # with none, the translation is only returned
+    output: Path | None  # if None, the translation is returned but not written
 
     @property
     def is_in_place(self) -> bool:
-        """Whether the user named the source as the output. A link to it is no such naming."""
+        """Whether the user named the source itself as the output. Naming a link to it does not count."""
         names = {(os.path.abspath(path), os.path.realpath(path)) for path in (self.source, self.output) if path}  # noqa: PTH100
         return self.output is not None and len(names) == 1
 
 
 def plan_jobs(source: Path, output: Path | None) -> tuple[list[Job], list[InputError]]:
-    """The files to translate, and why some folders could not be looked into."""
+    """The files to translate, and an error for each folder that could not be read."""
     if source.is_dir():
         return _folder_jobs(source, output)
     if source.is_file():
@@ -50,7 +50,7 @@ def _folder_jobs(source: Path, output: Path | None) -> tuple[list[Job], list[Inp
 
 
 def plan_updates(source: Path, output: Path | None) -> list[Job]:
-    """Refuses what can be refused before a model is loaded."""
+    """Checks the paths, so that mistakes are reported before a model is loaded."""
     if output is None:
         raise InputError("--update and --check need the translation's file or folder. Name it with --output.")
     jobs, (found, unreadable) = [], plan_jobs(source, output)
@@ -67,7 +67,7 @@ def plan_updates(source: Path, output: Path | None) -> list[Job]:
             f"{source}: --input and --output are the same, which suits only gettext, XLIFF and .xcstrings files. "
             "Give --input the source and --output its translation, as in en.json and ko.json."
         )
-    # --update names the translations, but one of them may be another one's source.
+    # --update may overwrite translations, but not one that is also the source of another.
     permit = Permit("", inputs=[job.source for job in jobs], overwrite=True)
     for job in jobs:
         if job.output and job.source.resolve() != job.output.resolve():

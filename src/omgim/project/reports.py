@@ -13,7 +13,7 @@ from omgim.units.project_file import STATUSES, Status
 
 _WORST_FIRST: tuple[Status, ...] = ("broken", "flagged", "stale", "inconsistent", "missing", "obsolete", "draft")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_MOST_LISTED = 100  # findings in a summary, besides its drafts
+_MOST_LISTED = 100  # the most findings in a summary, not counting drafts
 _MOST_SUMMARY_BYTES = 900_000  # GitHub drops a job's summary that is over 1 MiB
 
 
@@ -89,7 +89,7 @@ def _coverage_rows(results: Sequence[Checked]) -> list[list[str]]:
 
 
 def _listed(results: Sequence[Checked], failing: Collection[Status], order: Sequence[Status]) -> list[Finding]:
-    """Missing texts and plain drafts come in thousands, so they are only counted unless they fail the check."""
+    """There can be thousands of missing texts and plain drafts, so they are listed only if they fail the check."""
     hidden = {"missing", "draft"}.difference(failing)
     found = (finding for result in results for finding in result if finding.status not in hidden)
     return sorted(found, key=lambda finding: order.index(finding.status))
@@ -100,7 +100,7 @@ def _name(finding: Finding) -> str:
 
 
 def _one_line(text: str) -> str:
-    """A text must not steer the terminal that shows it."""
+    """Removes control characters, with which a text could manipulate the terminal."""
     return text if text.isprintable() else _UNPRINTABLE.sub(" ", text)
 
 
@@ -110,7 +110,9 @@ def _escaped(text: str, more: str = "") -> str:
 
 def _draft_row(finding: Finding) -> list[str]:
     unit, old = finding.unit, finding.unit.previous.targets if finding.unit.previous else ()
-    flags = [*["broken"] * (finding.status == "broken"), *remarks(unit.quality, unit.flags)]
+    flags = [*remarks(unit.quality, unit.flags)]
+    if finding.status == "broken":
+        flags.insert(0, "broken")
     name = "" if unit.name in unit.sources else unit.name
     texts = ([name], unit.sources, old, unit.targets, ["; ".join(flags)])
     return [_place(finding), *("<br>".join(map(_code, dict.fromkeys(own))) for own in texts)]
@@ -121,7 +123,7 @@ def _place(finding: Finding) -> str:
 
 
 def _code(text: str) -> str:
-    """Only within a code span does GitHub take a text for no markup, link, mention or emoji."""
+    """Puts the text in a code span, the only place where GitHub renders no markup, link, mention or emoji."""
     if not (text := _one_line(re.sub(r"\r?\n", "↵", text)).strip().replace("|", r"\|")):
         return ""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))

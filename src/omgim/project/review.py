@@ -1,4 +1,4 @@
-"""What waits for a person in one language: drafts, and the texts that are stale or broken. It follows the disk."""
+"""The texts of one language that need review: drafts, and stale or broken texts. Changes on disk are picked up."""
 
 import hashlib
 import json
@@ -25,10 +25,10 @@ from omgim.units.pairs import Pair, pairs_of, with_branches
 
 Status = Literal["broken", "stale", "draft", "approved"]
 REVISED = "revised"  # listed among the flags
-_RANKS = {"broken": -2, "stale": -1}  # before every draft
-_UNRATED = {True: 0.25, False: 0.75}  # where a draft without a quality ranks, with flags and without
+_RANKS = {"broken": -2, "stale": -1}  # these rank before every draft
+_UNRATED = {True: 0.25, False: 0.75}  # the rank of a draft without a quality estimate, by whether it has flags
 _MOST_SIMILAR = 3
-_LEAST_OVERLAP = 0.1  # the shares of two sources' words that are in the other, multiplied
+_LEAST_OVERLAP = 0.1  # the product of the shares of each source's words that the other also has
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,16 @@ class Card:
     file_name: str
     unit: Unit
     status: Status
-    problem: str = ""  # of one that is broken
+    problem: str = ""  # why it is broken, if it is
 
     @cached_property
     def key(self) -> str:
-        """Its file and its unit, the same in every reading of them."""
+        """Identifies the file and the unit. It stays the same when the file is read again."""
         return f"{self.file_key}.{_digest(self.unit.id)}"
 
     @property
     def version(self) -> str:
-        """What a reviewer is shown: its source, its text, and whether that waits."""
+        """Identifies what the reviewer is shown: the source, the text and the status."""
         return f"{_digest(self.unit.sources)}.{_digest(self.unit.targets)}.{self.status}"
 
     @cached_property
@@ -85,25 +85,26 @@ class _Listed:
     file: TranslatedFile
     name: str
     cards: dict[str, Card]
-    due: int  # the texts that only an update can mend
+    due: int  # the number of texts that only an update can fix
 
 
 class Review:
-    """Its files are read by the first `refresh`. File names are shown from `top` on."""
+    """The files are read by the first `refresh`. Their names are shown relative to `top`."""
 
     def __init__(
         self, groups: Sequence[Files], languages: tuple[str, str], top: Path, patterns: Sequence[str] = ()
     ) -> None:
         self._groups, self.languages, self._top, self._patterns = groups, languages, top, patterns
         self.key = _digest([str(top.resolve()), self.languages])
-        self.approved: dict[str, Approved] = {}  # the latest last
-        self.readings = 0  # how often its pairs have changed, other than by an approval
+        self.approved: dict[str, Approved] = {}  # oldest first
+        self.readings = 0  # counts the changes to its pairs, other than by an approval
         self._listed: dict[str, _Listed] = {}
-        self._library, self._indexed = Library(), 0  # and at which reading
-        self._contents: dict[int, list[Path]] = {}  # of the source folder of each group that is open
+        # The pairs for `similar`, and the value of `readings` when they were indexed.
+        self._library, self._indexed = Library(), 0
+        self._contents: dict[int, list[Path]] = {}  # the paths in each open group's source folder
 
     def refresh(self) -> list[InputError]:
-        """Reads what has changed on disk. Returns why some files cannot be read, whose cards are then left out."""
+        """Reads what has changed on disk. Returns the errors of unreadable files, whose cards are left out."""
         problems = []
         for number, files in enumerate(self._groups):
             contents = sorted(files.source.rglob("*")) if files.source.is_dir() else [files.source]
@@ -164,9 +165,11 @@ class Review:
             self._library.replace(self.pairs())
             self._indexed = self.readings
         found = self._library.look_up(" ".join(unit.sources))
-        own = (
-            pairs_of(unit.previous) if unit.previous else [] if unit.origin else pairs_of(unit)
-        )  # the card shows these
+        own: list[Pair] = []  # the card shows these already
+        if unit.previous:
+            own = pairs_of(unit.previous)
+        elif not unit.origin:
+            own = pairs_of(unit)
         overlaps = {
             (source, target): ours * theirs
             for (source, target, _), (ours, theirs) in zip(found.neighbours, found.overlaps, strict=True)
@@ -183,19 +186,19 @@ class Review:
         return (card for listed in self._listed.values() for card in listed.cards.values())
 
     def find(self, search: str = "", file: str = "", flag: str = "") -> list[Card]:
-        """Most doubtful first. Every word of `search` must be in a key, a source or a text."""
+        """The matching cards, worst first. Every word of `search` must be in the key, the source or the text."""
         found = [card for card in self._cards() if file in ("", card.file_name) and (not flag or flag in card.flags)]
         for word in normalize(search).casefold().split():
             found = [card for card in found if word in card.searchable]
         return sorted(found, key=lambda card: card.rank)
 
     def counts(self) -> tuple[Counter[str], Counter[str]]:
-        """Of the cards, by file and by flag."""
+        """The number of cards for each file, and for each flag."""
         files = +Counter({listed.name: len(listed.cards) for listed in self._listed.values()})
         return files, Counter(flag for card in self._cards() for flag in card.flags)
 
     def card(self, key: str, version: str = "") -> Card | None:
-        """The unit as it is on disk now, even if it waits no longer. None if the file has no such text."""
+        """The unit as it is on disk now, even if it no longer needs review. None if the file has no such text."""
         file_key = key.partition(".")[0]
         if not (listed := self._current(file_key)):
             return None
@@ -209,7 +212,10 @@ class Review:
         return found[0] if len(found) == 1 else None
 
     def approve(self, key: str, version: str, texts: Sequence[str], reviewer: str = "") -> Approved | None:
-        """Writes the texts over the version that was shown. None if they are approved already, as on a second try."""
+        """Writes the texts over the version that was shown.
+
+        Returns None if they are already approved, as on a retry.
+        """
         card = self.card(key, version)
         if not card or (card.key, card.version) != (key, version):
             is_settled = card and card.status == "approved" and version.startswith(_digest(card.unit.sources))

@@ -1,6 +1,6 @@
-"""Writing a translation and its record, so that the two fit each other wherever the job dies.
+"""Writing a translation and its record, so that the two agree even if the job dies at any point.
 
-The record first learns of the new texts, then the translation is written, and then the record takes them as current.
+The new texts are added to the record, then the translation is written, and then the record marks them as current.
 """
 
 import os
@@ -14,7 +14,7 @@ from omgim.formats.unit import Id, Unit
 from omgim.storage.files import whole_file
 from omgim.text.wording import wording
 from omgim.units import record_lines, record_version_1
-from omgim.units.opening import TranslatedFile, content_of, judge, without_collecting
+from omgim.units.opening import TranslatedFile, content_of, reconcile_bitext, without_collecting
 from omgim.units.record import Record
 from omgim.units.store import FOLDER, private_file, private_mode
 
@@ -25,10 +25,11 @@ class ChangedOnDiskError(InputError):
 
 @dataclass(frozen=True)
 class Revision:
-    """All that could fail for its content has been done, and only the writing is left."""
+    """A file's new content, checked and ready to be written."""
 
     file: TranslatedFile
-    content: bytes | None  # none if the translation stays as it is
+    content: bytes | None  # None if the translation stays as it is
+    # the record to write before the translation
     announcing: Record
     result: TranslatedFile
 
@@ -41,7 +42,7 @@ def unchanged(file: TranslatedFile) -> Revision:
 
 @without_collecting()
 def revised(file: TranslatedFile, units: Sequence[Unit], changed: Container[Id], text: str) -> Revision:
-    """The file with this text, which is to say what the units do. It is read back to make sure of that."""
+    """The file with this new text. The text is parsed again, to make sure that it holds these units."""
     original, source = file.target or file.source, file.bitext.source
     document = replace(original, name=str(file.path), text=text)
     content = original.encode(text, may_convert=file.target is None)
@@ -52,7 +53,7 @@ def revised(file: TranslatedFile, units: Sequence[Unit], changed: Container[Id],
         bitext = original.format.reader(file.source, document if text.strip() else None, file.languages, expected)
     except InputError as error:
         raise _does_not_fit(file, str(error).removeprefix(f"{file.path}, ").rstrip(".")) from None
-    found = judge(bitext, expected, file.is_ignored)
+    found = reconcile_bitext(bitext, expected, file.is_ignored)
     found = list((_blocks_as_read if source.is_page else _keys_as_read)(file, found, staying, changed))
     record = expected.after(found, source)
     result = replace(file, target=document, bitext=bitext, record=record, units=found)
@@ -63,7 +64,7 @@ def revised(file: TranslatedFile, units: Sequence[Unit], changed: Container[Id],
 def _keys_as_read(
     file: TranslatedFile, found: list[Unit], units: Sequence[Unit], changed: Container[Id]
 ) -> Iterator[Unit]:
-    """A format may spell a draft a little differently. Nothing else may have changed or gone."""
+    """A format may respell a draft slightly. Any other text that has changed or gone is an error."""
     meant = {unit.id: unit for unit in units if unit.targets and unit.state != "obsolete"}
     for unit in found:
         if (
@@ -80,7 +81,7 @@ def _keys_as_read(
 def _blocks_as_read(
     file: TranslatedFile, found: list[Unit], units: Sequence[Unit], changed: Container[Id]
 ) -> Iterator[Unit]:
-    """Where a draft is read as other blocks than were written, those are drafts too."""
+    """If a draft is parsed as different blocks from those that were written, these are drafts too."""
     meant, texts = {unit.id: unit for unit in units}, {wording(unit.targets) for unit in units}
     for unit in found:
         own = meant.get(unit.id)
@@ -99,7 +100,7 @@ def _does_not_fit(file: TranslatedFile, problem: str) -> InputError:
 
 
 def check_writable(path: Path) -> None:
-    """Replacing a file needs no right to write to it, so that is asked for here."""
+    """A file can be replaced without permission to write to it, so that permission is checked here."""
     if path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise InputError(f"{path}: it is read-only, so nothing was written. Make it writable first.")
 
@@ -124,14 +125,17 @@ def _is_stored(file: TranslatedFile, content: bytes) -> bool:
 
 
 def save(revision: Revision, write: Callable[[bytes], None] | None = None) -> TranslatedFile:
-    """Call it under the store's lock. `write` puts the translation in its place, where that takes more than usual."""
+    """Call this under the store's lock. `write`, if given, replaces the usual way of writing the translation."""
     file, content, record = revision.file, revision.content, revision.result.record
     refuse_if_changed(file)
     if content is not None:
         check_writable(file.path)
         _write_record(file, _dumped(file, revision.announcing))
         try:
-            write(content) if write else _write_translation(file, content)
+            if write:
+                write(content)
+            else:
+                _write_translation(file, content)
         except (OmgimError, OSError):
             _write_record(file, file.on_disk[file.record_path])
             raise
@@ -141,7 +145,7 @@ def save(revision: Revision, write: Callable[[bytes], None] | None = None) -> Tr
     record_version_1.remove(file.version_1, file.source, file.languages[1])
     on_disk = {path: content_of(path) for path in (file.record_path, *file.version_1)}
     on_disk |= {path: file.on_disk[path] for path in (file.source_path, file.path)}
-    if content is not None:  # the source may be that same file
+    if content is not None:  # in a catalog, the source is the same file
         on_disk |= {path: content for path in (file.source_path, file.path) if path.resolve() == file.path.resolve()}
     source = revision.result.target if file.source_path.resolve() == file.path.resolve() else None
     return replace(revision.result, source=source or file.source, on_disk=on_disk, superseded=(), version_1=())

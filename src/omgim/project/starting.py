@@ -32,7 +32,8 @@ def start_project(
     # A folder such as docs/io may only look like a language's.
     langs = [lang for lang in project.target_langs if has_all or any(closeness(lang, one) > 1 for one in seen)]
     for lang in new_langs:
-        langs += [] if any(closeness(lang, one) > 1 for one in langs) else [lang]
+        if not any(closeness(lang, one) > 1 for one in langs):
+            langs.append(lang)
     if langs != list(project.target_langs):
         project = parse_project_file(path, (text := _text(source_lang, langs, found, ignored)).encode())
     with whole_file(path, lambda _: check_output(path, permit)) as stream:

@@ -14,12 +14,13 @@ _KOREAN_VERB = regex.compile(r"(?<=[가-힣]{2})(?:하다|하기|되다)$")
 
 
 def unfollowed_terms(unit: Unit, glossary: Glossary) -> list[tuple[str, str]]:
-    """Each as the source writes it, with its required translation."""
+    """The glossary's terms that the translation lacks, each as the source writes it and with its translation."""
     if unit.syntax.kind == "code" or unit.sources == unit.targets or not any(map(glossary.find, unit.sources)):
         return []
     text, found = _folded(" ".join(unit.targets)), {}
     for source in unit.sources:
-        code = [span for span in find_spans(source) if span.kind != "word"]  # `{file}` does not hold the term file
+        # A term inside a placeholder, such as `{file}`, does not count.
+        code = [span for span in find_spans(source) if span.kind != "word"]
         for term in glossary.find(blanked(source, code)):
             if not all(_folded(_stem(word)) in text for word in term.text.split()):
                 found[source[term.start : term.end]] = term.text

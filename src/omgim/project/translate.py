@@ -42,9 +42,9 @@ def translate_files(
     options: ReadOptions,
     on_progress: Callable[[int], object] = bool,
 ) -> Iterator[Finished | Failed]:
-    """Reads every file first, so that bad ones are named at once and small ones share the model's batches.
+    """Reads every file first, so that bad ones are reported at once and small ones share the model's batches.
 
-    Files are written as their texts are translated, so a stopped job keeps those that it finished.
+    Each file is written once its texts are translated, so a stopped job keeps the files that it finished.
     """
     opener, opened = Opener(output or Path(), options), []
     for job in outputs.remaining:
@@ -70,7 +70,7 @@ def translate_files(
 
 
 def _is_a_file(output: Path | None) -> bool:
-    """As against standard output or a device, which can have no record."""
+    """Standard output and devices are not files, and have no record."""
     return output is not None and (output.is_file() or not output.exists())
 
 

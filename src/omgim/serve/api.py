@@ -16,7 +16,7 @@ from omgim.serve.suggestions import Suggestions
 from omgim.translation.quality.flags import UNTRANSLATED
 
 MOST_ALTERNATIVES = 9
-_WEBLATE_PROBE = (["test"], "en", "de")  # it adds no service that refuses this
+_WEBLATE_PROBE = (["test"], "en", "de")  # Weblate sends this request, and will not add a service that refuses it
 
 
 def libretranslate_routes(languages: Languages, suggestions: Suggestions, key: str | None) -> APIRouter:

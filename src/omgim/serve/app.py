@@ -40,7 +40,7 @@ def make_app(
             challenge = {"WWW-Authenticate": 'Basic realm="omgim", charset="UTF-8"'}
             raise HTTPException(401, "Give the API key as the password, with any user name.", challenge)
 
-    app = FastAPI(lifespan=lifespan, openapi_url=None)  # its documentation pages load scripts from elsewhere
+    app = FastAPI(lifespan=lifespan, openapi_url=None)  # no API docs, as their pages load scripts from other sites
     app.include_router(libretranslate_routes(languages, suggestions, key))
     for routes in (_page_routes(), review.routes()):
         app.include_router(routes, dependencies=[Depends(require_key)])
@@ -64,11 +64,11 @@ def _page_routes() -> APIRouter:
 
 
 async def _as_response(request: Request, error: Exception) -> Response:
-    """In LibreTranslate's shape."""
+    """Turns an error into a response in LibreTranslate's format."""
     if isinstance(error, HTTPException):
         return error_response(error)
     if isinstance(error, OSError):
-        return error_response(HTTPException(500, f"Nothing was written: {error}. Put that right, and try again."))
+        return error_response(HTTPException(500, f"Nothing was written: {error}. Fix that, and try again."))
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), None)
     message = str(error) if status else "The server failed. Its terminal says why."
     return error_response(HTTPException(status or 500, message, {"Retry-After": "1"} if status == 429 else None))
@@ -80,17 +80,17 @@ def listen(host: str, port: int) -> socket.socket:
     except (OSError, UnicodeError, TypeError) as error:
         reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
         raise InputError(f"cannot listen on {host}, port {port}: {reason}. Give another --host or --port.") from None
-    # Connections inherit it. Without it, each answer waits 40 ms for an acknowledgement.
+    # Connections inherit this option. Without it, each answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Until Ctrl-C, after which the requests in hand are finished."""
+    """Serves until Ctrl-C, and then finishes the requests in progress."""
     config = uvicorn.Config(
         app,
         log_level="error",
-        access_log=False,  # it would show a key that is sent in the address
+        access_log=False,  # it would show an API key that is sent in the URL
         ws="none",
         proxy_headers=False,
         server_header=False,

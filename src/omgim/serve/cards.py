@@ -1,4 +1,4 @@
-"""A card as the page gets it, with the reason why it waits."""
+"""The fields of a card for the review page, with the reason why it needs review."""
 
 import re
 from collections.abc import Sequence
@@ -76,7 +76,7 @@ def _why(card: Card, earlier: Unit | None) -> str:
         return f"{share}% of this draft is a person's earlier translation. Check the rest against the source's changes."
     if unit.origin == "memory":
         return "A person translated the same words elsewhere. Check that they fit here."
-    return "" if unit.origin else "This is marked for review, or is a person's earlier text that has come back."
+    return "" if unit.origin else "This is marked for review, or is a person's earlier text that was restored."
 
 
 def _changes(old: tuple[str, ...], new: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""A request's parameters, from JSON or a form, with LibreTranslate's words for what is wrong with them."""
+"""A request's parameters, from JSON or a form, with LibreTranslate's error messages."""
 
 import json
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from starlette.requests import Request
 from omgim.errors import InputError
 
 MOST_TEXTS = 500
-MOST_CHARACTERS = 50_000  # of all the texts of one parameter
+MOST_CHARACTERS = 50_000  # in all the texts of one parameter together
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Fields:
         return default if default is not None and not self.values.get(name) else self.texts(name)[0]
 
     def texts(self, name: str) -> list[str]:
-        """Of a parameter that is one text or a list."""
+        """The value of a parameter that may be one text or a list."""
         if (value := self.values.get(name)) in (None, "", []):
             raise InputError(f"Invalid request: missing {name} parameter")
         texts = value if isinstance(value, list) else [value]

@@ -1,4 +1,4 @@
-"""What every request passes first: its host, its origin, its size and how many are in hand. And the API key."""
+"""The checks on every request: its host, origin and size, the number of requests in progress, and the API key."""
 
 import asyncio
 import hmac
@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MOST_BODY_BYTES = 2**20
-MOST_IN_HAND = 512  # requests
+MOST_IN_HAND = 512  # requests in progress
 _BODY_SECONDS = 10
 _HEADERS = [
     (b"content-security-policy", b"default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"),
@@ -26,7 +26,7 @@ _HEADERS = [
 
 class Guard:
     def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
-        """`hosts` are its names, beside loopback and the address at which a request arrives."""
+        """`hosts` are the server's names, besides loopback and the address at which a request arrives."""
         self._app, self._hosts, self._in_hand = app, {_host_name(host) for host in hosts}, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -53,13 +53,15 @@ class Guard:
         return None
 
     def _check(self, scope: Scope, headers: Headers) -> None:
-        # A foreign name that resolves to this machine is how a web page would reach a local server.
+        # This stops DNS rebinding, in which a web page reaches a local server by a name that resolves to this machine.
         name = _host_name(host := headers.get("host", ""))
         if not name or not (name in self._hosts or name == scope["server"][0] or is_loopback(name)):
-            raise HTTPException(403, f"This server is not {name[:80]}. If it is, start it with --allowed_host NAME.")
+            raise HTTPException(
+                403, f"This server is not {name[:80]}. To accept that name, start it with --allowed_host NAME."
+            )
         if scope["method"] not in ("GET", "HEAD"):
             origin = headers.get("origin", host).rpartition("://")[2]
-            # Behind a proxy the page's origin is a name of --allowed_host, whatever Host has become.
+            # Behind a proxy, the page's origin is a name from --allowed_host, and the Host header may be another.
             is_own = origin == host or (_host_name(origin) in self._hosts and _host_name(origin) != name)
             if not is_own or headers.get("sec-fetch-site") in ("cross-site", "same-site"):
                 raise HTTPException(403, "Requests from other sites' pages are refused.")
@@ -91,8 +93,10 @@ def _too_large() -> HTTPException:
 def _host_name(host: str) -> str:
     with suppress(ValueError):
         return str(ip_address(host))
+    if "@" in host:
+        return ""
     with suppress(ValueError):
-        return urlsplit(f"//{host.rpartition('://')[2]}").hostname or "" if "@" not in host else ""
+        return urlsplit(f"//{host.rpartition('://')[2]}").hostname or ""
     return ""
 
 
@@ -107,11 +111,12 @@ def error_response(error: HTTPException) -> JSONResponse:
 
 
 def has_key(request: Request, key: str | None, sent: object = None) -> bool:
-    """As LibreTranslate's `api_key`, as a bearer token, or as the password that a browser asks for."""
+    """The key may come as LibreTranslate's `api_key`, as a bearer token, or as the password of basic auth."""
     if key is None:
         return True
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     offers = [str(sent or "").encode(errors="replace"), given.encode("latin-1")]
-    with suppress(ValueError):
-        offers += [b64decode(given).partition(b":")[2]] if scheme.lower() == "basic" else []
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            offers.append(b64decode(given).partition(b":")[2])
     return any(hmac.compare_digest(offer, key.encode(errors="replace")) for offer in offers)

@@ -11,7 +11,7 @@ from omgim.text.language_tags import closest_tag, is_same_language
 from omgim.text.languages import english_name, primary_language, script_share
 
 _CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_@][A-Za-z0-9]{2,8}){0,2}")
-_OLD_CODES = {"zt": "zh-Hant", "pb": "pt-BR"}  # which LibreTranslate still takes
+_OLD_CODES = {"zt": "zh-Hant", "pb": "pt-BR"}  # LibreTranslate still accepts these
 _SAMPLE_CHARACTERS = 2000
 
 
@@ -47,13 +47,13 @@ class Languages:
         return self._services.get((self.code_for(source) or "", self.code_for(target) or ""))
 
     def detect(self, text: str, target: str | None = None) -> list[dict[str, Any]]:
-        """The likeliest first. With a target, only that language and those that can be translated into it."""
+        """The languages, likeliest first. With a target, only that one and those that can be translated into it."""
         codes = [code for code in self._codes if target in (None, code) or (code, target) in self._services]
         sample = text[:_SAMPLE_CHARACTERS]
         ranked = dict(self._identifier.rank(sample))
-        # A short text tells the identifier little, but its script still rules languages out.
+        # The identifier is unreliable on a short text, but the script still rules languages out.
         chances = {
-            code: max(float(ranked.get(primary_language(code), 0)), 1e-9) * bool(script_share(sample, code))
+            code: max(float(ranked.get(primary_language(code), 0)), 1e-9) if script_share(sample, code) else 0.0
             for code in codes
         }
         total = sum(chances.values()) or 1

@@ -1,4 +1,4 @@
-"""What the review page asks of a project. One thread does it all, so writes never cross."""
+"""The review page's routes. One thread does all their work, so two writes never overlap."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ from omgim.serve.languages import language_name
 from omgim.serve.service import Pairs, Service
 
 PAGE_SIZE = 30
-_LATEST_APPROVALS = 20  # that a page shows
+_LATEST_APPROVALS = 20  # how many a page shows
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Desk:
     review: Review
     service: Service | None
     update_command: str
-    readings: int = 0  # of the review, when the service last heard of it
+    readings: int = 0  # the review's `readings` when the service last got its pairs
 
     def fields(self, card: Card | None) -> dict[str, Any] | None:
         return card_fields(card, self.review.similar(card.unit)) if card else None
@@ -44,12 +44,12 @@ class Desks:
                 desk.service.project = partial(self._pairs, desk.review)
 
     def _pairs(self, review: Review) -> Pairs:
-        """For a service's thread. A language's files are first read when it is needed."""
+        """Called from a service's thread. A language's files are read when they are first needed."""
         self._worker.submit(review.refresh)
         return self._worker.submit(review.pairs).result()
 
     def finish(self) -> None:
-        """Waits for the write in hand."""
+        """Waits for any write in progress."""
         self._worker.shutdown()
 
     def routes(self) -> APIRouter:
@@ -98,7 +98,7 @@ def _act(action: Callable[[Desk, Fields], Any], desk: Desk, fields: Fields) -> A
 
 
 def _keys(fields: Fields) -> list[str]:
-    """Of the cards on the page, which may be more than a parameter may list."""
+    """The keys of the cards on the page. They come as one string, as there may be more than a list is allowed."""
     return str(fields.values.get("shown", "")).split()
 
 
@@ -120,7 +120,7 @@ def _progress(desk: Desk, fields: Fields) -> dict[str, Any]:
 
 
 def _cards(desk: Desk, fields: Fields) -> dict[str, Any]:
-    """The first of those that the page lacks."""
+    """The next cards that the page does not show yet."""
     problems, shown = desk.review.refresh(), set(_keys(fields))
     rest = [card for card in _found(desk, fields) if card.key not in shown]
     return _progress(desk, fields) | {

@@ -1,4 +1,4 @@
-"""One language pair's model and memory. Requests that arrive together are translated together, in its own thread."""
+"""One language pair's model and memory. Requests that arrive together are translated as one batch, in one thread."""
 
 import asyncio
 from collections import deque
@@ -24,7 +24,7 @@ from omgim.translation.translator import Translator
 MOST_WAITING_REQUESTS = 256
 MOST_WAITING_CHARACTERS = 200_000
 _BATCH_CHARACTERS = 20_000
-_LINGER_SECONDS = 0.005  # for the other clients of the last batch, which are likely to ask again
+_LINGER_SECONDS = 0.005  # how long to wait for the other clients of the last batch, which are likely to ask again
 
 Pairs = Sequence[tuple[str, str]]
 
@@ -58,7 +58,7 @@ class Service:
         self.languages, self.patterns, self._reads_context = languages, patterns, reads_context
         self.project: Callable[[], Pairs] = tuple
         self._translator, self._search, self._given = cache(open_translator), search, memory
-        # The memory belongs to the worker, which takes its jobs in order. So a change holds for the next request.
+        # Only the worker touches the memory, and it takes jobs in order, so a change applies to the next request.
         self._worker = ThreadPoolExecutor(1)
         self._corrections: dict[Hashable, tuple[Pairs, bool]] = {}
         self._memory: Memory | None = None
@@ -67,11 +67,11 @@ class Service:
         self._crowd, self._has_gathered = 0, asyncio.Event()
 
     def learn(self, name: Hashable, pairs: Pairs, is_in_project: bool = False) -> None:
-        """They win over all earlier pairs. Those that are in the project count for as long as it has them."""
+        """These pairs override all earlier ones. Those from the project apply for as long as it still has them."""
         self._worker.submit(self._learn, name, pairs, is_in_project)
 
     def forget(self, name: Hashable = None) -> None:
-        """Also has the project's pairs read again."""
+        """Drops the pairs of this name, and makes the next request read the project's pairs again."""
         self._worker.submit(self._forget, name)
 
     def _learn(self, name: Hashable, pairs: Pairs, is_in_project: bool) -> None:
@@ -98,7 +98,7 @@ class Service:
         )
 
     async def run(self, job: Callable[[Drafter], Drafting[T]]) -> T:
-        """Between two batches."""
+        """Runs a drafting job between two batches."""
 
         def result() -> T:
             return (drafter := self._drafter()).run([job(drafter)])[0]
@@ -129,15 +129,19 @@ class Service:
             results = await asyncio.wrap_future(self._worker.submit(self._answer, [query for query, _ in batch]))
             self._crowd = len(batch) + len(self._waiting)
             for (_, answer), result in zip(batch, results, strict=True):
-                if not answer.cancelled():
-                    answer.set_exception(result) if isinstance(result, Exception) else answer.set_result(result)
+                if answer.cancelled():
+                    continue
+                if isinstance(result, Exception):
+                    answer.set_exception(result)
+                else:
+                    answer.set_result(result)
 
     def _answer(self, queries: list[Query]) -> Sequence[list[Draft] | Exception]:
         try:
             return self._drafts(queries)
-        except ServerError as error:  # a chat server that is down would keep each of them waiting in turn
+        except ServerError as error:  # the chat server is down, and retrying each request would only make them wait
             return [error] * len(queries)
-        except Exception as error:  # one request's fault must not fail the others
+        except Exception as error:  # retry one by one, so that one bad request does not fail the others
             return [error] if len(queries) == 1 else [self._answer([query])[0] for query in queries]
 
     def _drafts(self, queries: list[Query]) -> list[list[Draft]]:

@@ -14,7 +14,7 @@ from omgim.storage.ownership import Permit
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-MOST_SUGGESTED_CHARACTERS = 2_000_000  # while one server runs
+MOST_SUGGESTED_CHARACTERS = 2_000_000  # in total, while one server runs
 
 
 class Suggestions:
@@ -31,7 +31,7 @@ class Suggestions:
         return [(row[source], row[target]) for row in reversed(self._rows) if source in row and target in row]
 
     def add(self, service: Service, source: str, text: str) -> bool:
-        """Whether it outlasts the server."""
+        """Returns whether the suggestion was saved to a file."""
         check_correction(text, source, service.patterns)
         if self._taken + len(source + text) > MOST_SUGGESTED_CHARACTERS:
             raise OverloadedError("Slowdown: this server has taken all the suggestions that it can. Start it again.")

@@ -1,1 +1,1 @@
-"""Writing whole or not at all, the rule on replacing and deleting, and what a run stores."""
+"""Atomic writes, the rule on replacing and deleting files, and what a run stores."""

@@ -15,7 +15,7 @@ from omgim.errors import InputError, OmgimError
 from omgim.storage.ownership import Permit
 from omgim.storage.partials import partial
 
-# Valid in JSON as they are, but many readers end a line at them.
+# JSON allows these unescaped, but many readers treat them as line breaks.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _IS_WINDOWS = sys.platform == "win32"
 _MOVE_WAITS = (0.01, 0.04, 0.15, 0.3, 0.5, 1, 1, 2)  # seconds
@@ -27,7 +27,7 @@ def check_output(path: Path, permit: Permit) -> None:
         raise InputError(f"{path} is a folder, where a file is to be written. Choose another name.")
     if not (folder := next(parent for parent in path.absolute().parents if parent.exists())).is_dir():
         raise InputError(f"{folder} is a file, so nothing can be written inside it. Choose another place.")
-    if path.is_file():  # a pipe or a device loses nothing
+    if path.is_file():  # writing to a pipe or a device destroys nothing
         permit.check(path)
 
 
@@ -35,7 +35,7 @@ def check_output(path: Path, permit: Permit) -> None:
 def whole_file(path: Path, check: Callable[[Path], object] | None = None) -> Iterator[IO[bytes]]:
     """A binary stream whose content appears at `path` only if the block ends without an error.
 
-    `check` gets the finished content's file just before that, and may refuse. Only omgim's own files go without one.
+    Just before that, `check` is called with the finished file, and may raise. Only omgim's own files need no check.
     """
     if path.exists() and not path.is_file() and not path.is_dir():
         with path.open("wb") as device:  # a pipe or /dev/stdout must not be replaced
@@ -48,7 +48,7 @@ def whole_file(path: Path, check: Callable[[Path], object] | None = None) -> Ite
             _flush(stream)
         if check:
             check(new)
-        # The only mode on Windows is read-only. Such a file is not replaced there, and its copy could not be deleted.
+        # On Windows the only mode is read-only, and a read-only copy could be neither moved into place nor deleted.
         if path.is_file() and not _IS_WINDOWS:
             shutil.copymode(path, new)
         move(new, path)
@@ -73,14 +73,15 @@ def whole_folder(path: Path, permit: Permit | None = None) -> Iterator[Path]:
                 move(path, old, named=path)
             move(new, path)
         finally:
-            if old.exists() and not path.exists():  # or it would be deleted with the scratch folder
+            # Put the old folder back, or it would be deleted with the scratch folder.
+            if old.exists() and not path.exists():
                 move(old, path)
 
 
 def move(source: Path, target: Path, named: Path | None = None) -> None:
-    """Rename in one step, replacing any file at `target`. An error speaks of `named`, or else of the target.
+    """Rename in one step, replacing any file at `target`. An error names `named`, or else the target.
 
-    Windows refuses while a program has either of them open, as a virus scanner has every new file for a moment.
+    It retries on Windows, which refuses while either file is open, as a new file briefly is in a virus scanner.
     """
     before, named = _state(target), named or target
     for wait in _MOVE_WAITS:
@@ -108,7 +109,7 @@ def _state(path: Path) -> tuple[int, int] | None:
 
 
 def flush_folder(folder: Path) -> None:
-    """Push a folder's files to the disk, so that a power cut cannot leave them named but empty."""
+    """Flush a folder's files to the disk, so that a power cut cannot leave them empty."""
     for file in folder.rglob("*"):
         if file.is_file():
             with file.open("rb+") as stream:
@@ -118,10 +119,10 @@ def flush_folder(folder: Path) -> None:
 def _flush(stream: IO[bytes]) -> None:
     stream.flush()
     os.fsync(stream.fileno())
-    if sys.platform == "darwin":  # there fsync stops at the drive's cache, which may write a later rename first
+    if sys.platform == "darwin":  # on macOS, fsync stops at the drive's cache, which may write a later rename first
         import fcntl
 
-        with suppress(OSError):  # network drives lack it
+        with suppress(OSError):  # network drives do not support it
             fcntl.fcntl(stream, fcntl.F_FULLFSYNC)
 
 
@@ -142,10 +143,8 @@ def write_json(path: Path, content: Any) -> None:
 
 
 def json_line(content: object) -> str:
-    return (
-        _LINE_BREAKS.sub(lambda end: f"\\u{ord(end[0]):04x}", json.dumps(content, ensure_ascii=False, default=str))
-        + "\n"
-    )
+    line = json.dumps(content, ensure_ascii=False, default=str)
+    return _LINE_BREAKS.sub(lambda end: f"\\u{ord(end[0]):04x}", line) + "\n"
 
 
 def shipped(relative: str) -> Path:

@@ -1,7 +1,7 @@
 """The one rule on replacing and deleting.
 
-A file may go if omgim can show that it wrote it, or if the user named it with an overwrite flag, but never if the
-command reads it. Commands ask before they start work, and `files` asks again at the moment of writing.
+A file may be replaced if omgim can show that it wrote it, or if the user named it with an overwrite flag. It never may
+if the command reads it. Commands check before they start work, and `files` checks again when it writes.
 """
 
 import os
@@ -14,13 +14,13 @@ from pathlib import Path
 from omgim.errors import InputError
 
 OVERWRITE_REMEDY = "Choose another name, or add --overwrite to replace it."
-# File managers drop these into every folder that they show.
+# File managers create these in every folder that they show.
 _THUMBNAILS = (".DS_Store", "Thumbs.db")
 
 
 @dataclass(frozen=True)
 class Permit:
-    """What one command may replace. An input that is a folder stands for all that is in it."""
+    """What one command may replace. An input that is a folder covers everything in it."""
 
     remedy: str
     is_ours: Callable[[Path], bool] = lambda path: False
@@ -32,10 +32,10 @@ class Permit:
             return
         self.refuse_input(path)
         if not self.overwrite and not self.is_ours(path):
-            raise InputError(f"{path} exists, and omgim has no record of writing it as it is. {self.remedy}")
+            raise InputError(f"{path} exists, and omgim has no record of writing its present content. {self.remedy}")
 
     def check_folder(self, folder: Path) -> None:
-        """For a folder that is replaced as a whole. Where a link leads is not ours to empty."""
+        """Checks a folder that will be replaced as a whole. A link is refused, since its target is not omgim's."""
         if folder.is_symlink() or (folder.exists() and not folder.is_dir()):
             kind = "a link" if folder.is_symlink() else "a file"
             raise InputError(f"{folder} is {kind}, where omgim needs a folder of its own. {self.remedy}")
@@ -48,7 +48,7 @@ class Permit:
             raise InputError(f"{path}: this command also reads that file. Choose another place for the output.")
 
     def is_input(self, path: Path) -> bool:
-        """By what the disk says, so that links, `..` and letter case make no difference."""
+        """Compares the files' identities on disk, so that links, `..` and letter case make no difference."""
         real = Path(os.path.realpath(path))
         return any(_identity(place) in self._input_identities for place in (real, *real.parents))
 
@@ -67,7 +67,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def plain_files(folder: Path, patterns: Iterable[str]) -> list[Path]:
-    """The files with these names, in the patterns' order. omgim writes no links, so none is among them."""
+    """The files that match the patterns, in the patterns' order. Links are left out, since omgim writes none."""
     found = [] if folder.is_symlink() else [path for pattern in patterns for path in sorted(folder.glob(pattern))]
     return [path for path in dict.fromkeys(found) if path.is_file() and not path.is_symlink()]
 

@@ -1,4 +1,4 @@
-"""The hidden files and folders in which an output is put together, and clearing those that killed jobs left."""
+"""The hidden files and folders in which an output is assembled, and the clean-up of those that killed jobs left."""
 
 import os
 import platform
@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-# On a shared disk, a process id says something only to the machine that it is from.
+# Names include the machine, because on a shared disk a process id means something only on its own machine.
 _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 _NAME = re.compile(r"\.omgim-(?P<output>[0-9a-f]{8})-(?P<machine>[0-9a-f]{8})-(?P<pid>[0-9]{1,9})\.partial")
 _LARGE_FOLDER = 1000  # entries
-_cleared_large_folders: set[Path] = set()  # listing one for each of its files would take quadratic time
+# These are cleared only once, as listing one for each of its files would take quadratic time.
+_cleared_large_folders: set[Path] = set()
 
 
 @contextmanager
@@ -24,9 +25,12 @@ def partial(path: Path, is_folder: bool = False) -> Iterator[Path]:
     own = path.with_name(f".omgim-{_short(path.name)}-{_MACHINE}-{os.getpid()}.partial")
     _delete(own)
     try:
-        own.mkdir() if is_folder else own.touch(exist_ok=False)
+        if is_folder:
+            own.mkdir()
+        else:
+            own.touch(exist_ok=False)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None  # the user knows no other name
+        raise OSError(error.errno, error.strerror, str(path)) from None  # name the output, not the hidden file
     try:
         yield own
     finally:
@@ -34,7 +38,7 @@ def partial(path: Path, is_folder: bool = False) -> Iterator[Path]:
 
 
 def _short(name: str) -> str:
-    """A name may be as long as the file system allows already."""
+    """A hash of the name, which may already be as long as the file system allows."""
     return f"{zlib.crc32(os.fsencode(name)):08x}"
 
 
@@ -52,7 +56,7 @@ def clear_abandoned(output: Path) -> None:
 
 
 def _is_abandoned(name: str, output: str) -> bool:
-    """Another machine's process cannot be asked, so its file goes only when the same output is written again."""
+    """Another machine's process cannot be checked, so its file is deleted only when that output is written again."""
     if not (found := _NAME.fullmatch(name)):
         return False
     return _is_gone(int(found["pid"])) if found["machine"] == _MACHINE else found["output"] == _short(output)
@@ -69,4 +73,7 @@ def _is_gone(pid: int) -> bool:
 
 def _delete(path: Path) -> None:
     with suppress(OSError):
-        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink()

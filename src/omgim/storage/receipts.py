@@ -1,4 +1,4 @@
-"""Showing that omgim wrote a file whose name the user chose, so that running a command again needs no flag."""
+"""Proof that omgim wrote a file that the user named, so that running a command again needs no --overwrite."""
 
 import filecmp
 import hashlib
@@ -17,11 +17,11 @@ FORMAT_VERSION = 1
 
 
 class Receipt:
-    """A line for each file written. It is added before the file appears, so a kill leaves none unaccounted for."""
+    """A line for each file written. The line is added before the file appears, so a kill leaves no file without one."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._entries: dict[str, dict[str, str]] = {}  # by name and digest, what the file was made from
+        self._entries: dict[str, dict[str, str]] = {}  # what each file was made from, by its name and digest
         content = path.read_bytes() if path.is_file() else b""
         self._ends_mid_line = content[-1:] not in b"\n"
         for line in content.splitlines():
@@ -34,7 +34,7 @@ class Receipt:
         return name in self._entries
 
     def made_from(self, name: str, file: Path) -> str | None:
-        """None unless the file is as it was written."""
+        """What the file was made from, or None if it has changed since it was written."""
         return self._entries[name].get(digest(file)) if name in self and file.is_file() else None
 
     def add(self, name: str, content: Path, made_from: str = "") -> None:
@@ -43,21 +43,22 @@ class Receipt:
             return
         known[sha256] = made_from
         entry = {"format_version": FORMAT_VERSION, "name": name, "sha256": sha256, "made_from": made_from}
+        line = ("\n" if self._ends_mid_line else "") + json_line(entry)
         with self.path.open("ab") as stream:
-            stream.write(b"\n" * self._ends_mid_line + json_line(entry).encode("utf-8", "backslashreplace"))
+            stream.write(line.encode("utf-8", "backslashreplace"))
         self._ends_mid_line = False
 
 
 @dataclass(frozen=True)
 class Output:
-    """A file that takes the place of an earlier, unedited output, and of any other only with `overwrite`."""
+    """An output file. It may replace an earlier, unedited output, and any other file only with `overwrite`."""
 
     path: Path
     overwrite: bool
     inputs: Collection[str | Path | None] = ()
 
     def check(self, new: Path | None = None) -> None:
-        """With the `new` content at hand, a file that is the same loses nothing by being replaced."""
+        """Once the `new` content is known, an identical file may be replaced too."""
         is_same = new is not None and self.path.is_file() and filecmp.cmp(new, self.path, shallow=False)
         check_output(self.path, Permit(OVERWRITE_REMEDY, self._is_ours, self.inputs, self.overwrite or is_same))
 
@@ -75,7 +76,7 @@ class Output:
         return self.path.resolve().name in self._receipt()
 
     def _is_ours(self, path: Path) -> bool:
-        if not path.stat().st_size:  # as `mktemp` leaves it
+        if not path.stat().st_size:  # an empty file, such as `mktemp` makes
             return True
         return self._receipt().made_from(path.resolve().name, path) is not None
 

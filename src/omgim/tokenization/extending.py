@@ -20,13 +20,13 @@ from omgim.tokenization.learning import BYTE_TOKENS
 
 # Above this share of sentences with an unknown piece, training would teach the model to write <unk>.
 MOST_UNWRITABLE = 0.02
-_MOST_NEW_PIECES = 2400  # each adds a row to the adapter: with t5-small, 5 MB in all
+_MOST_NEW_PIECES = 2400  # each adds a row to the adapter; for t5-small that makes 5 MB in all
 _BYTE_SCORE = -100.0
 _SPACE = "▁"
 
 
 def unwritable_share(tokenizer: Any, sources: Sequence[str], targets: Sequence[str]) -> float:
-    """The share of sentences that lose something to <unk>, on the worse side."""
+    """The share of sentences that contain <unk> once tokenized, on the side where it is higher."""
     sides = tokenizer(list(sources))["input_ids"], tokenizer(text_target=list(targets))["input_ids"]
     return max(sum(tokenizer.unk_token_id in ids for ids in side) / len(side) for side in sides)
 
@@ -68,7 +68,7 @@ def _extend_unigram(tokenizer: Any, texts: Sequence[str], folder: Path) -> None:
         )
     if backend.normalizer is not None:
         texts = [backend.normalizer.normalize_str(text) for text in texts]
-    # Added tokens take their ids from the end of the vocabulary, so they move into it before it grows.
+    # Added tokens are numbered from the end of the vocabulary, so they are moved into it before it grows.
     vocabulary += [[tokenizer.convert_ids_to_tokens(index), 0.0] for index in range(len(vocabulary), len(tokenizer))]
     known = {piece for piece, _ in vocabulary}
     pieces = _learn_pieces(texts, known.__contains__) | dict.fromkeys(BYTE_TOKENS, _BYTE_SCORE)
@@ -88,7 +88,7 @@ def _extend_unigram(tokenizer: Any, texts: Sequence[str], folder: Path) -> None:
 
 
 def _extend_sentencepiece(tokenizer: Any, sources: Sequence[str], targets: Sequence[str], folder: Path) -> None:
-    """Marian cuts text with one SentencePiece model a side, then looks the pieces up in vocab.json."""
+    """Marian splits text with one SentencePiece model for each side, then looks the pieces up in vocab.json."""
     from sentencepiece import sentencepiece_model_pb2
 
     if tokenizer.separate_vocabs:
@@ -96,7 +96,7 @@ def _extend_sentencepiece(tokenizer: Any, sources: Sequence[str], targets: Seque
             "the model's tokenizer cannot write this data, and omgim cannot extend one with a vocabulary for "
             "each language. Start from another model, or remove --model_name_or_path to train a new one."
         )
-    messages: Any = sentencepiece_model_pb2  # its classes are made at import, out of a type checker's sight
+    messages: Any = sentencepiece_model_pb2  # its classes are generated at import, so a type checker cannot see them
     vocabulary = dict(tokenizer.encoder)
     sides = {"source.spm": (tokenizer.spm_source, sources), "target.spm": (tokenizer.spm_target, targets)}
     with TemporaryDirectory() as scratch:

@@ -19,7 +19,7 @@ _RESERVED = (END, UNKNOWN, *BYTE_TOKENS, *MASK_TOKENS)
 SMALLEST_VOCABULARY = len(_RESERVED) + 32
 MOST_MERGES = 16_000
 
-# Pieces keep their real spaces: a stand-in such as ▁ could not be told from one that a user wrote.
+# Pieces keep their real spaces, because a stand-in such as ▁ could not be told from one in the user's text.
 _WORDS = "|".join(
     [
         *map(re.escape, MASK_TOKENS),
@@ -47,7 +47,7 @@ def learn_tokenizer(texts: Sequence[str], vocab_size: int | None = None) -> PreT
         alphabet = alphabet[: pieces * 3 // 4]
 
     learner = _with_text_handling(models.BPE())
-    # A full alphabet, fixed here, because the trainer would break ties between rare characters at random.
+    # The alphabet is fixed here, because the trainer would break ties between rare characters at random.
     trainer = trainers.BpeTrainer(
         vocab_size=pieces,
         min_frequency=2,
@@ -68,9 +68,9 @@ def is_learned(tokenizer: PreTrainedTokenizerFast) -> bool:
 
 
 def with_characters(tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> PreTrainedTokenizerFast:
-    """A learned tokenizer with a piece for each character that it spells in bytes, which a model seldom gets right.
+    """Adds a piece for each character that the tokenizer would spell in bytes, which a model seldom gets right.
 
-    Every old id stays, and other text is cut as before.
+    Every old id stays, and other text is split as before.
     """
     stored = json.loads(tokenizer.backend_tokenizer.to_str())["model"]
     old = sorted(stored["vocab"], key=stored["vocab"].get)

@@ -1,4 +1,4 @@
-"""Parting Korean nouns from their particles and endings, so that a term has the same pieces wherever it stands."""
+"""Separating Korean nouns from their particles and endings, so that a term always has the same pieces."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ _AFTER_A_NOUN = ("J", "XS", "VC")  # MeCab's tags for particles, for suffixes su
 
 
 def with_nouns_apart(texts: Iterable[str]) -> list[str]:
-    """With a line break after each such noun, across which no piece is learned. Other text stays as it is."""
+    """Puts a line break after each such noun, so that no piece is learned across it. Other text is unchanged."""
     import mecab_ko
 
     tagger = mecab_ko.Tagger()

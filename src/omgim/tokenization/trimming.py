@@ -12,17 +12,17 @@ from omgim.storage.run_info import read_json_object
 from omgim.text.languages import script_letters
 from omgim.text.normalize import has_letters
 
-# Of each language, beyond what the data holds: new text should still be cut into pieces that the model knows well.
+# How many common pieces of each language are kept beyond those in the data, so that new text is still split well.
 _COMMONEST_PIECES = 8000
 _COMMONEST_SIGNS = 1000
 _SENTENCEPIECE_FILE = "sentencepiece.bpe.model"
 
 
 def trim_tokenizer(tokenizer: Any, sides: Mapping[str, Sequence[str]], folder: Path) -> None:
-    """Save into `folder` a tokenizer with fewer pieces, which cuts the texts of each language as before."""
+    """Save into `folder` a tokenizer with fewer pieces, which splits the given texts as before."""
     if hasattr(tokenizer, "spm_files"):
         raise InputError("a Marian model has the pieces of its own languages only. Remove --trim_vocabulary.")
-    by_id = sorted((vocabulary := tokenizer.get_vocab()), key=vocabulary.get)  # which is by frequency
+    by_id = sorted((vocabulary := tokenizer.get_vocab()), key=vocabulary.get)  # ids are in order of frequency
     kept = {*tokenizer.all_special_tokens, *tokenizer.get_added_vocab()}
     kept.update(piece for piece in by_id if piece.startswith("<0x"))
     kept.update(islice((piece for piece in by_id if not has_letters(piece)), _COMMONEST_SIGNS))
@@ -34,7 +34,7 @@ def trim_tokenizer(tokenizer: Any, sides: Mapping[str, Sequence[str]], folder: P
         }
         own = (p for p in by_id if alphabet.issuperset(p) and (script.search(p) if script else has_letters(p)))
         kept |= used | letters | set(islice(own, _COMMONEST_PIECES))
-    # BPE reaches a piece by way of its parts.
+    # BPE builds a piece from its parts, so those are kept too.
     kept |= {piece[start:end] for piece in kept for end in range(len(piece) + 1) for start in range(end)}
     tokenizer.save_pretrained(folder)
     new_ids = {piece: index for index, piece in enumerate(piece for piece in by_id if piece in kept)}
@@ -60,12 +60,12 @@ def _trim_tokenizer_json(folder: Path, new_ids: dict[str, int]) -> None:
     for token in (stored["post_processor"] or {}).get("special_tokens", {}).values():
         token["ids"] = [new_ids[piece] for piece in token["tokens"]]
     (folder / "tokenizer.json").write_text(json.dumps(stored), encoding="utf-8")
-    for name in (_SENTENCEPIECE_FILE, "spiece.model"):  # a copy with the old ids
+    for name in (_SENTENCEPIECE_FILE, "spiece.model"):  # these copies would still have the old ids
         (folder / name).unlink(missing_ok=True)
 
 
 def _trim_sentencepiece(folder: Path, new_ids: dict[str, int]) -> None:
-    """M2M100 cuts text with SentencePiece, and looks the pieces up in vocab.json."""
+    """M2M100 splits text with SentencePiece, and looks the pieces up in vocab.json."""
     from sentencepiece import sentencepiece_model_pb2
 
     messages: Any = sentencepiece_model_pb2

@@ -1,1 +1,1 @@
-"""What state each text of a translated file is in, and the record from which that follows."""
+"""The state of each text in a translated file, and the record from which that state is worked out."""

@@ -1,4 +1,4 @@
-"""Which block of a translated page answers which block of its source, when either may have more."""
+"""Aligning the blocks of a translated page with those of its source, when either may have extra blocks."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -13,19 +13,21 @@ from omgim.text.sentences import sentence_ranges, weight
 _LITERAL = re.compile(r"`[^`]+`|(?<![\w.])\d+(?:\.\d+)*", re.ASCII)
 _UNSEEN = re.compile(r"\]\([^()]*\)|<[^<>]*>")
 _WORD = re.compile(r"\w{2,}", re.ASCII)
-_LEEWAY = 40  # blocks by which one side may run ahead, beyond the difference in their number
-_ALLOWANCE = 25  # characters, so that the lengths of short texts say little
-_LARGEST_SKEW = 0.4  # of the lengths, as a logarithm
-_SAMPLE = 200  # pairs that tell how long a translator's texts are
+_LEEWAY = 40  # how far the search strays from the diagonal, in blocks, beyond the difference in the two counts
+_ALLOWANCE = 25  # characters added to both lengths, so that short texts are not judged by their length
+_LARGEST_SKEW = 0.4  # the log of the ratio between a block's length and its expected length
+_SAMPLE = 200  # the number of pairs from which the usual ratio of lengths is estimated
 
 
 @dataclass(frozen=True)
 class Features:
-    """What a block has in common with its translation."""
+    """The properties that a block shares with its translation."""
 
-    shape: tuple[str, ...]  # none for a block without prose
+    shape: tuple[str, ...]  # empty for a block without prose
+    # code spans and numbers
     literals: frozenset[str]
     words: frozenset[str]  # in Latin letters
+    # its length, with wide characters counted as more
     weight: int
     sentences: int
 
@@ -47,17 +49,21 @@ class BlockAligner:
         known: Mapping[int, int],
         weigh: Callable[[int, int, float], float],
     ) -> None:
-        """`known` holds the places that are certain, in order. `weigh` corrects a pair's score by other evidence."""
+        """`known` maps source blocks to target blocks that are certain, in order.
+
+        `weigh` adjusts a pair's score with other evidence.
+        """
         self._source = cache(lambda i: Features.of(sources[i]))
         self._target = cache(lambda j: Features.of(targets[j]))
         self._weigh, self._ratio, self._places = weigh, 1.0, dict(known)
         gaps = list(pairwise([(-1, -1), *known.items(), (len(sources), len(targets))]))
-        for _ in range(1 if len(known) > _SAMPLE else 2):  # a first round tells how long this translator's texts are
+        # With few known pairs, a first round estimates the ratio of lengths.
+        for _ in range(1 if len(known) > _SAMPLE else 2):
             sample = (
                 (self._source(i).weight, self._target(j).weight) for i, j in islice(self._places.items(), _SAMPLE)
             )
             ratios = sorted(own / original for original, own in sample if original)
-            self._ratio = ratios[len(ratios) // 2] or 1.0 if ratios else 1.0
+            self._ratio = (ratios[len(ratios) // 2] if ratios else 0) or 1.0
             self._places = dict(known)
             for (i1, j1), (i2, j2) in gaps:
                 self._places |= self._path(range(i1 + 1, i2), range(j1 + 1, j2))
@@ -65,7 +71,7 @@ class BlockAligner:
         self.places = {i: j for i, j in sorted(self._places.items()) if i in known or self._is_likely(i, j)}
 
     def _path(self, left: range, right: range) -> dict[int, int]:
-        """A long page whose blocks all agree one by one in their shapes, code and numbers needs no search."""
+        """The search is skipped for a long page whose blocks agree one by one in their shapes, code and numbers."""
         if len(left) == len(right) > _LEEWAY:
             pairs = ((self._source(i), self._target(j)) for i, j in zip(left, right, strict=True))
             is_telling = 4 * sum(bool(self._source(i).literals) for i in left) > len(left)
@@ -74,14 +80,14 @@ class BlockAligner:
         return best_path(left, right, self._score)
 
     def is_merged(self, i: int, j: int, other: int) -> bool:
-        """Whether a block of the translation is as long as its source and that one's neighbour together."""
+        """Whether target block `j` is about as long as source block `i` and its neighbour `other` together."""
         source, target, neighbour = self._source(i), self._target(j), self._source(other)
         both = replace(source, weight=source.weight + neighbour.weight)
         is_alike = source.shape == neighbour.shape and neighbour.literals <= target.literals
         return is_alike and self._skew(both, target) < _LARGEST_SKEW / 2 < self._skew(source, target)
 
     def is_sure(self, i: int, j: int) -> bool:
-        """Whether the two say the same. A page that lags has blocks in the right place with an older text."""
+        """Whether the two say the same. In an outdated page, a block can be in the right place but have an old text."""
         source, target = self._source(i), self._target(j)
         if source.literals != target.literals or abs(source.sentences - target.sentences) > 1:
             return False
@@ -113,13 +119,14 @@ class BlockAligner:
 
 
 def best_path(left: range, right: range, score: Callable[[int, int], float]) -> dict[int, int]:
-    """The pairs, in order on both sides, whose scores add up highest. Those that score 0 are never paired."""
+    """The order-preserving pairs with the highest total score. A pair that scores 0 is never chosen."""
     reach = _LEEWAY + min(abs(len(left) - len(right)), 10 * _LEEWAY)
     totals: dict[tuple[int, int], float] = {}
 
     def options(i: int, j: int) -> tuple[float, float, float]:
         gain = score(left[i], right[j])
-        return gain and gain + totals.get((i + 1, j + 1), 0), totals.get((i + 1, j), 0), totals.get((i, j + 1), 0)
+        paired = gain + totals.get((i + 1, j + 1), 0) if gain else 0
+        return paired, totals.get((i + 1, j), 0), totals.get((i, j + 1), 0)
 
     for i in reversed(range(len(left))):
         middle = i * len(right) // len(left)

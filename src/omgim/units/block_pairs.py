@@ -1,6 +1,6 @@
-"""Which block of a translated page answers which block of its source.
+"""Pairing each block of a translated page with the block of the source that it translates.
 
-The record knows most blocks by their words, wherever they now stand. The others are aligned between those.
+The record identifies most blocks by their words, even if they have moved. The others are aligned between those.
 """
 
 import re
@@ -16,10 +16,10 @@ from omgim.units.aligner import BlockAligner, Features
 from omgim.units.record import Record
 
 _COMMENT = re.compile(r"\s*(?:<!--.*-->|\{/\*.*\*/\})\s*", re.DOTALL)
-_ALIKE = 0.5  # the similarity of a text to its earlier version
-_KNOWN = 1.1  # what the record's word adds to a pair's score; the aligner keeps any pair above 1
-_WORDS_OF_A_GAP = 8  # by which a reviewer finds it in the source
-_MOST_COMPARISONS = 10_000  # of blocks that may have both changed and moved
+_ALIKE = 0.5  # from this similarity on, a text counts as an edit of an earlier one
+_KNOWN = 1.1  # the score of a pair that the record supports; the aligner keeps any pair above 1
+_WORDS_OF_A_GAP = 8  # a flag quotes this many words of a missing block, so that a reviewer can find it
+_MOST_COMPARISONS = 10_000  # the limit on the search for blocks that have both changed and moved
 
 
 def is_prose(unit: Unit) -> bool:
@@ -35,7 +35,7 @@ def _is_heading(unit: Unit) -> bool:
 
 
 class BlockPairs:
-    """`i` counts the source's blocks, and `j` the translation's."""
+    """Throughout, `i` is the index of a block in the source, and `j` of a block in the translation."""
 
     def __init__(self, source: Sequence[Unit], target: Sequence[Unit], record: Record) -> None:
         self._source, self._target, self._record = source, target, record
@@ -43,21 +43,21 @@ class BlockPairs:
         self.texts = [wording(unit.targets) for unit in target]
         self.wanted = set(self.keys)
         self.latest = [list(filter(record.is_current, record.with_source(key))) for key in self.keys]
-        self.pairs: dict[int, int] = {}  # i for j
+        self.pairs: dict[int, int] = {}  # maps j to i
         self.seen: dict[int, Unit] = {}  # the record's entry for j
-        self.doubts: dict[int, Flag] = {}  # of a pair that the record does not vouch for
-        self.gaps: dict[int, Flag] = {}  # what the page lacks after j
-        self.omitted: set[int] = set()  # the i that have no counterpart and need none
+        self.review_flags: dict[int, Flag] = {}  # for each j whose pairing is uncertain
+        self.gaps: dict[int, Flag] = {}  # for each j after which the translation lacks a block
+        self.omitted: set[int] = set()  # the i that have no translation and need none
         expected = list(map(self._expected, range(len(source))))
         if expected == self.texts:
             self._take(dict(enumerate(range(len(source)))))
         else:
             self._recognise_prose(expected)
-        self.order = self._in_source_order()  # the j, as they would stand in the source's order
+        self.order = self._in_source_order()  # every j, sorted into the source's order
         if len(self.pairs) < len(target):
             self._recognise_code(expected)
             self._identify_the_rest()
-            self._align(self._travellers())
+            self._align(self._pair_moved_edits())
 
     def _entries(self, j: int) -> Sequence[Unit]:
         if (own := self._record.with_text(self.texts[j])) or not self._record.elsewhere:
@@ -72,7 +72,7 @@ class BlockPairs:
         return wording(entry.targets) if entry else f"\0{i}"
 
     def _entry(self, i: int, j: int) -> Unit | None:
-        """What the record says of this text as the translation of this source."""
+        """The record's entry for block `j` as the translation of block `i`, if it has one."""
         entries = self._record.with_source(self.keys[i])
         if len(entries) == 1 and entries[0].targets == self._target[j].targets:  # as most are
             return entries[0]
@@ -80,7 +80,7 @@ class BlockPairs:
 
     def _take(self, pairs: dict[int, int]) -> None:
         for j, i in pairs.items():
-            # Beside a new block, one that waits for review may be only a note.
+            # An unconfirmed block may be a translator's note, and a new block beside it the real translation.
             if (entry := self._entry(i, j)) and not (UNCONFIRMED in entry.flags and self._has_new_neighbour(j)):
                 self.pairs[j], self.seen[j] = i, entry
 
@@ -91,7 +91,7 @@ class BlockPairs:
         return any(not self._entries(n) for n in self._neighbours(j))
 
     def _recognise_prose(self, expected: list[str]) -> None:
-        """Code is left for later: a line such as `</div>` or a cue's number says nothing of its place."""
+        """Code is left for later, because a line such as `</div>` or a cue's number could stand anywhere."""
         own, theirs = ([n for n, unit in enumerate(side) if is_prose(unit)] for side in (self._target, self._source))
         in_order = equal_places([self.texts[j] for j in own], [expected[i] for i in theirs])
         pairs = {own[first]: theirs[second] for first, second in in_order.items()}
@@ -108,7 +108,10 @@ class BlockPairs:
         self._take(pairs)
 
     def _gaps(self, places: dict[int, int]) -> Iterator[tuple[range, range]]:
-        """What lies between two pairs: the i, and the ranks in `order`. `places` has a rank for each paired i."""
+        """The source blocks, and the ranks in `order`, that lie between each two pairs.
+
+        `places` maps each paired i to its rank.
+        """
         ends = [(-1, -1), *sorted(places.items()), (len(self._source), len(self.order))]
         return ((range(i1 + 1, i2), range(r1 + 1, r2)) for (i1, r1), (i2, r2) in pairwise(ends))
 
@@ -122,7 +125,7 @@ class BlockPairs:
                 self._take(dict(zip(own, theirs, strict=True)))
 
     def _in_source_order(self) -> list[int]:
-        """Each block that is not yet paired stays beside its neighbour."""
+        """A block that is not yet paired stays beside its neighbour."""
         taken, before = set(self.pairs.values()), -1
         ranks: dict[int, tuple[int, int]] = {}
         for is_paired, group in groupby(range(len(self._target)), self.pairs.__contains__):
@@ -138,17 +141,17 @@ class BlockPairs:
         return sorted(ranks, key=lambda j: (ranks[j], j))
 
     def _identify_the_rest(self) -> None:
-        """Finds the entries of the blocks whose source has changed or gone, and of the translator's notes."""
+        """Finds the record's entries for translator's notes, and for blocks whose source has changed or gone."""
         used = Counter(self.texts[j] for j in self.pairs)
         rest = [j for j in range(len(self._target)) if j not in self.pairs]
-        # Of two lines that are the same, the one beside a paragraph that has gone is the one that goes.
+        # Of two identical lines, the one beside a removed paragraph is the one to remove.
         for j in sorted(
             rest, key=lambda j: not any(n not in self.pairs and self._entries(n) for n in self._neighbours(j))
         ):
             entries = self._record.with_text(self.texts[j])
             current = sorted(filter(self._record.is_current, entries), key=lambda entry: not entry.sources)
             is_telling = is_prose(self._target[j]) or "\n" in self._target[j].targets[0]
-            # A draft that stands twice, as after a merge, is omgim's own to remove.
+            # A draft can appear twice after a merge. omgim wrote it, so it may remove the extra copy.
             past = [
                 e
                 for e in entries
@@ -161,14 +164,17 @@ class BlockPairs:
                 self.seen.pop(j, None)
 
     def _likeness(self, i: int, j: int) -> float:
-        """Of the block's recorded source to this one, or else of its text to this source's recorded translation."""
+        """How similar block `j`'s recorded source is to source `i`.
+
+        If the record lacks the block, its text is compared with the recorded translation of `i` instead.
+        """
         if seen := self.seen.get(j):
             return similarity(wording(seen.sources).split(), self.keys[i].split()) if seen.sources else 0
         earlier = (wording(entry.targets).split() for entry in self.latest[i] if entry.targets)
         return max((similarity(text, self.texts[j].split()) for text in earlier), default=0)
 
-    def _travellers(self) -> dict[int, int]:
-        """Pairs the changed blocks that are plainly each other's, however far one has moved."""
+    def _pair_moved_edits(self) -> dict[int, int]:
+        """Pairs each changed block that has exactly one plausible partner, however far it has moved."""
         taken = set(self.pairs.values())
         theirs = [i for i, unit in enumerate(self._source) if i not in taken and is_prose(unit)]
         own = [j for j, unit in enumerate(self._target) if j not in self.pairs and is_prose(unit)]
@@ -185,7 +191,7 @@ class BlockPairs:
         self.order = self._in_source_order()
         return plain
 
-    def _align(self, travellers: dict[int, int]) -> None:
+    def _align(self, moved: dict[int, int]) -> None:
         order, known = self.order, self._ranks()
         own = [self._target[j] for j in order]
         aligner = BlockAligner(self._source, own, known, lambda i, rank, score: self._weigh(i, order[rank], score))
@@ -198,30 +204,31 @@ class BlockPairs:
             self.omitted |= {
                 n for i, rank in edited for n in prose if abs(n - i) == 1 and aligner.is_merged(i, rank, n)
             }
-            if not self._record:  # at first sight, prose beside prose is more likely its translation than a note
+            if not self._record:  # without a record, prose opposite prose is more likely a translation than a note
                 places |= zip(prose, (rank for rank in new if is_prose(own[rank])), strict=False)
                 is_sure = not new and all(aligner.is_sure(*end) or not is_prose(self._source[end[0]]) for end in edited)
                 unsafe = set(theirs) - set(places) - self.omitted - set(() if new else self._addable(theirs, is_sure))
                 lagging.update(i for i in prose if i in unsafe)
                 self.omitted |= unsafe
-        found = {order[rank]: (i, rank) for i, rank in places.items() if i not in known or order[rank] in travellers}
+        found = {order[rank]: (i, rank) for i, rank in places.items() if i not in known or order[rank] in moved}
         self._take({j: i for j, (i, _) in found.items() if not is_prose(self._target[j])})
         for j, (i, rank) in found.items():
             self.pairs[j] = i
-            if doubt := self._doubt(i, j, i in aligner.places, i in aligner.places and aligner.is_sure(i, rank)):
-                self.doubts[j] = doubt
+            if flag := self._review_flag(i, j, i in aligner.places, i in aligner.places and aligner.is_sure(i, rank)):
+                self.review_flags[j] = flag
                 self.seen.pop(j, None)
-        # Where the page lags and nothing can be added, the block before the gap waits for review.
+        # Where the translation lacks a block that cannot be added safely, the block before the gap is flagged.
         paired = sorted((i, j) for j, i in self.pairs.items() if is_prose(self._target[j])) if lagging else []
         for i in sorted(lagging) if paired else ():
-            if self.doubts.get(j := paired[max(bisect_left(paired, (i, 0)) - 1, 0)][1]) != UNCONFIRMED:
-                self.doubts[j], self.gaps[j] = UNCONFIRMED, gap_for(self._source[i])
+            j = paired[max(bisect_left(paired, (i, 0)) - 1, 0)][1]
+            if self.review_flags.get(j) != UNCONFIRMED:
+                self.review_flags[j], self.gaps[j] = UNCONFIRMED, gap_for(self._source[i])
         self._identify_the_rest()
 
     def _addable(self, missing: range, is_sure: bool) -> range:
-        """What can go into a page that is seen for the first time: whole sections, or prose between sure neighbours.
+        """The blocks that are safe to add to a page without a record: whole sections, or prose between sure pairs.
 
-        Anything else may open what the translation never closes, or repeat what it says in an older layout.
+        Any other block might open a tag that the translation never closes, or repeat what it says in an older layout.
         """
         if is_sure and all(is_prose(self._source[i]) for i in missing):
             return missing
@@ -235,9 +242,9 @@ class BlockPairs:
             return score
         wanted, own, seen = self._source[i], self._target[j], self.seen.get(j)
         if is_prose(wanted) != is_prose(own):
-            # A comment in the place of a paragraph says that the translator has left it out.
+            # A comment in place of a paragraph means that the translator left the paragraph out on purpose.
             is_meant = self._entry(i, j) or (not seen and self.latest[i] and _COMMENT.fullmatch(own.targets[0]))
-            return (_KNOWN + 4) * bool(is_prose(wanted) and is_meant)
+            return _KNOWN + 4 if is_prose(wanted) and is_meant else 0
         if not is_prose(own) and self._entry(i, j):
             return _KNOWN + 1
         if seen and UNCONFIRMED in seen.flags and wording(seen.sources) == self.keys[i]:
@@ -247,12 +254,14 @@ class BlockPairs:
         likeness = self._likeness(i, j)
         if (seen and not seen.sources) or not (score or likeness >= _ALIKE):
             return 0
-        return _KNOWN + (4 * likeness + score * (not seen) if is_prose(own) else likeness)
+        if not is_prose(own):
+            return _KNOWN + likeness
+        return _KNOWN + (4 * likeness + (0 if seen else score))
 
-    def _doubt(self, i: int, j: int, is_likely: bool, is_sure: bool) -> Flag | None:
+    def _review_flag(self, i: int, j: int, is_likely: bool, is_sure: bool) -> Flag | None:
         wanted, own, latest = self._source[i], self._target[j], self.latest[i]
         if seen := self.seen.get(j):
-            # A person may have typed these few words afresh, which long ago stood for another source.
+            # A short text may match an old entry for another source by chance, when a person has just typed it.
             is_chance = (
                 latest and not self._record.is_current(seen) and len(self.texts[j].split()) < 3 and is_prose(own)
             )

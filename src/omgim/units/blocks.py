@@ -1,4 +1,4 @@
-"""The places of a page, in the order that its translation should have them."""
+"""The `Place` of each block of a page, in the order that the translation should have."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -34,12 +34,11 @@ class _Page:
         if order is not present and all(
             j not in self._found.seen for rank, j in enumerate(order) if rank not in staying
         ):
-            staying = {
-                rank for rank, j in enumerate(order) if rank == j
-            }  # what an edited block has passed moves instead
+            # No recorded block has moved, so move the blocks that an edited one has passed.
+            staying = {rank for rank, j in enumerate(order) if rank == j}
         last_paired = max((rank for rank, j in enumerate(order) if j in pairs), default=-1)
         for rank, j in enumerate(order):
-            # A translator's note stays right after its block, but not within a list or before the end of the page.
+            # New blocks go after a translator's note, unless they continue a list or the note ends the page.
             if waiting and (j in pairs or rank > last_paired or self._source[waiting[0]].syntax.shape in _CONTINUING):
                 yield from map(self._missing, waiting)
                 waiting = []
@@ -51,10 +50,10 @@ class _Page:
         yield from map(self._missing, waiting)
 
     def _has_source_moved(self) -> bool:
-        """Until it does, the translator's own order stays."""
+        """The translator's own order of blocks is kept until the source's order changes."""
         keys, before, found = [unit.id[0] for unit in self._source], self._record.order, self._found
         crossed = (j for two in pairwise(sorted(found.pairs)) if found.pairs[two[0]] > found.pairs[two[1]] for j in two)
-        has_changed_and_moved = any(not any(not e.is_due for e in found.latest[found.pairs[j]]) for j in crossed)
+        has_changed_and_moved = any(all(e.is_due for e in found.latest[found.pairs[j]]) for j in crossed)
         is_restored = not all(map(self._record.is_current, found.seen.values()))
         if has_changed_and_moved or is_restored:
             return bool(self._record.current)
@@ -69,27 +68,28 @@ class _Page:
         if i in self._found.omitted or self._was_omitted(i):
             return Place(wanted, None, None, [wanted._replace(state="ignored")])
         latest = (entry for entry in self._found.latest[i] if entry.id == wanted.id)
-        # A page that has been deleted is made again whole.
+        # If the translation was deleted, it is made again with every block, even those that had been left out.
         return Place(wanted, None, None, [entry for entry in latest if self._target or entry.state != "ignored"])
 
     def _was_omitted(self, i: int) -> bool:
-        """In an earlier version, by a record that was worked out from git."""
+        """Whether an earlier version left the block out, according to a record that was worked out from git."""
         entries = () if self._record.current else self._record.with_source(self._found.keys[i])
         return any(entry.state == "ignored" for entry in entries)
 
     def _paired(self, i: int, j: int, has_moved: bool) -> Place:
         wanted, own, seen = self._source[i], self._target[j], self._found.seen.get(j)
-        if doubt := self._found.doubts.get(j):
-            own = own._replace(flags=(doubt, gap) if (gap := self._found.gaps.get(j)) else (doubt,))
+        if flag := self._found.review_flags.get(j):
+            own = own._replace(flags=(flag, gap) if (gap := self._found.gaps.get(j)) else (flag,))
         if seen and self._is_gap_closed(seen) and agrees(seen.sources, seen.targets):
             seen = seen._replace(state="approved", flags=(UNALIGNED,))
         if seen and seen.state == "stale" and seen.previous and seen.previous.targets == seen.targets:
             seen = seen.previous._replace(id=seen.previous.id or ("", ""))
         is_astray = seen and not seen.is_due and (has_moved or _is_reframed(seen, wanted, own))
-        if seen and is_astray and wording(seen.sources) == self._found.keys[i]:  # only its words stay
-            was = seen._replace(sources=wanted.sources, targets=own.targets)
-            seen = wanted._replace(state="stale", previous=was, origin=seen.origin)
-        return Place(wanted, own, seen, () if doubt == UNCONFIRMED else self._found.latest[i])
+        # It is written again with the same words.
+        if seen and is_astray and wording(seen.sources) == self._found.keys[i]:
+            previous = seen._replace(sources=wanted.sources, targets=own.targets)
+            seen = wanted._replace(state="stale", previous=previous, origin=seen.origin)
+        return Place(wanted, own, seen, () if flag == UNCONFIRMED else self._found.latest[i])
 
     def _is_gap_closed(self, seen: Unit) -> bool:
         return any(flag.name == GAP and flag not in self._open_gaps for flag in seen.flags)
@@ -101,7 +101,7 @@ class _Page:
     def _stray(self, j: int) -> Place:
         own, seen = self._target[j], self._found.seen.get(j)
         own = own._replace(id=(own.id[0], "note", own.id[2]))
-        if seen and UNCONFIRMED in seen.flags:  # nobody has said what it is, so it stays
+        if seen and UNCONFIRMED in seen.flags:  # nobody has confirmed what it is, so it is not removed
             is_note = seen.sources and wording(seen.sources) in self._found.wanted
             return Place(None, own if is_note else own._replace(flags=(UNCONFIRMED,)))
         if not seen and is_prose(own) and self._has_lost_a_block:
@@ -110,12 +110,12 @@ class _Page:
 
     @cached_property
     def _has_lost_a_block(self) -> bool:
-        """Whether a translation has gone without a trace. A block that seems a new note may then be that, edited."""
+        """Whether a recorded translation is nowhere in the page. What looks like a new note may be an edit of it."""
         texts, paired = set(self._found.texts), {self._found.keys[i] for i in self._taken}
         prose = (entry for entry in self._record.current if entry.sources and entry.targets and is_prose(entry))
         return any(wording(entry.sources) not in paired and wording(entry.targets) not in texts for entry in prose)
 
 
 def _is_reframed(seen: Unit, wanted: Unit, own: Unit) -> bool:
-    """Whether the source has a new frame around the same words, such as another level of heading."""
+    """Whether the source's words have new markup around them, such as another level of heading."""
     return seen.id[1] != wanted.id[1] != own.id[1] and is_prose(wanted) and is_prose(own)

@@ -17,7 +17,7 @@ def documents_in(source: Path, output: Path, on_error: Callable[[OSError], objec
         # The output may lie inside the input, and an earlier run's translations are not to be translated again.
         subfolders[:] = sorted(s for s in subfolders if s[0] != "." and Path(folder, s).resolve() != output.resolve())
         for link in filter(os.path.islink, (Path(folder, name) for name in subfolders)):
-            log.warning(f"passed over {link}, which is a link to a folder. To translate that, give it as --input.")
+            log.warning(f"skipped {link}, which is a link to a folder. To translate that, give it as --input.")
         for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
             format = DOCUMENT_FORMATS.get(path.suffix.lower())
             is_document = format and (not os.access(path, os.R_OK) or (path.is_file() and format.claims(path)))

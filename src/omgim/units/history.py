@@ -1,4 +1,4 @@
-"""The record of a translation that has none yet, worked out from git: which source each text was written for."""
+"""Working out a record from git for a translation that has none: which source each text was written for."""
 
 import os
 import shutil
@@ -15,18 +15,18 @@ from omgim.formats.unit import Unit
 from omgim.units.reconcile import reconcile
 from omgim.units.record import Record
 
-_MOST_RECENT = 30  # versions of the source that are all read; of the older ones, ever fewer are
+_MOST_RECENT = 30  # this many recent versions of the source are all read; older ones are sampled
 
 
 def record_from_history(source: Document, target: Document, languages: tuple[str, str]) -> Record:
-    """Its entries are all past ones, so a text that it lacks is judged as at first sight."""
+    """The record has only past entries, so a text that it lacks is treated as if there were no record."""
     record = Record()
     for original, translated in _versions(source, target):
         try:
             bitext = source.format.reader(original, translated, languages, record)
-        except InputError:  # it was broken at the time
+        except InputError:  # that version was malformed
             continue
-        # Where a page lagged at the time, it still does. A key's translation may only have come before its source.
+        # A block that a page lacked then is still lacking. A key may just have been translated before its source came.
         kept = ("approved", "draft", "ignored") if bitext.source.is_page else ("approved",)
         found = (unit for unit in reconcile(bitext.source, bitext.target, record) if unit.state in kept)
         record = replace(record, past=[*record.past, *(unit for unit in found if not _is_known(unit, record))])
@@ -39,7 +39,10 @@ def _is_known(unit: Unit, record: Record) -> bool:
 
 
 def _versions(source: Document, target: Document) -> Iterator[tuple[Document, Document]]:
-    """Oldest first: the two files as they were just before each change of the source, if the translation was new."""
+    """Both files as they were just before each change of the source, oldest first.
+
+    A version is skipped if its translation is the same as an earlier one.
+    """
     paths = [Path(document.name).resolve() for document in (source, target)]
     top = next((folder for folder in paths[1].parents if (folder / ".git").exists()), None)
     if not top or not paths[0].is_relative_to(top) or not shutil.which("git"):
@@ -56,7 +59,7 @@ def _versions(source: Document, target: Document) -> Iterator[tuple[Document, Do
 
 
 def _blobs(top: Path, *files: list[str]) -> list[tuple[str, ...]]:
-    """What both files held after each commit that touched either. Each is given by its names, the latest first."""
+    """The blob ids of the files after each commit that touched one. A file is a list of its names, newest first."""
     names = [name for file in files for name in file]
     commits = _git(top, ["rev-list", "--topo-order", "--reverse", "HEAD", "--", *names]).decode().split()
     asked = "".join(f"{commit}:{name}\n" for commit in commits for name in names)
@@ -71,19 +74,19 @@ def _blobs(top: Path, *files: list[str]) -> list[tuple[str, ...]]:
 
 
 def _is_blob(answer: str) -> bool:
-    return " " not in answer  # as in "NAME missing"
+    return " " not in answer  # git answers "NAME missing" otherwise
 
 
-@lru_cache(16)  # the files of a folder move in one commit
+@lru_cache(16)  # cached, because a folder's files are usually moved in one commit
 def _renames(top: Path, commit: str) -> dict[str, str]:
-    """The former names, by the new ones."""
+    """Maps each new name in the commit to its former name."""
     listed = _git(top, ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", "--no-commit-id", commit])
     fields = os.fsdecode(listed).split("\0")
     return dict(zip(fields[2::3], fields[1::3], strict=True))
 
 
 def _thinned(versions: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Leaving one out can only miss a stale text. It never makes one of a current text."""
+    """Skipping a version can hide a stale text, but can never make a current text look stale."""
     ages = [age for age in range(len(versions)) if age < _MOST_RECENT or age % (age // _MOST_RECENT * 4) == 0]
     return [versions[-1 - age] for age in reversed(ages)]
 
@@ -93,7 +96,7 @@ def _as_of(document: Document, content: bytes) -> Document:
 
 
 def _git(folder: Path, arguments: list[str], asked: str = "") -> bytes:
-    """Nothing where git has no answer, as in a repository without commits."""
+    """The output is empty if git fails, as it does in a repository without commits."""
     environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     # A partial clone must not go to the network for what it lacks.
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_LITERAL_PATHSPECS": "1"}

@@ -18,11 +18,11 @@ class Ignore:
         self._paths = [parts for pattern in patterns if (parts := _path_parts(pattern))]
 
     def has_key(self, path: Path, unit: Unit) -> bool:
-        """A key stands for those below it too."""
+        """A pattern also matches the keys nested under the one that it names."""
         return bool(unit.name and self._keys.match(unit.name))
 
     def has_file(self, path: Path) -> bool:
-        """A folder stands for all that it holds."""
+        """A pattern that names a folder matches everything in it."""
         if not self._paths:
             return False
         names = PurePath(os.path.relpath(path, self._root)).parts
@@ -30,9 +30,11 @@ class Ignore:
 
 
 def _path_parts(pattern: str) -> list[str]:
-    """A bare name is a file's only if it has a document's ending, so that `keys.*` leaves `keys.md` alone."""
+    """A pattern without a slash names a file only if it has a document's suffix, so `keys.*` spares `keys.md`."""
     parts = [part.replace("[", "[[]") for part in pattern.split("/") if part not in ("", ".")]
-    return parts if "/" in pattern else ["**", *parts] if PurePath(pattern).suffix.lower() in DOCUMENT_FORMATS else []
+    if "/" in pattern:
+        return parts
+    return ["**", *parts] if PurePath(pattern).suffix.lower() in DOCUMENT_FORMATS else []
 
 
 def _begins_with(names: Sequence[str], parts: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""The places of a file whose texts have keys, and which of the record's entries each text is."""
+"""The `Place` of each text in a file with keys, with the record's entry that matches the text."""
 
 from collections.abc import Container, Iterator, Mapping
 
@@ -9,7 +9,7 @@ from omgim.text.wording import wording
 from omgim.units.place import Place, same_source
 from omgim.units.record import Record
 
-_FEWEST_TELLING_WORDS = 3  # a shorter text may be the same as a draft by chance
+_FEWEST_TELLING_WORDS = 3  # a shorter text may equal a draft by chance
 
 
 def key_places(source: Resource, target: Resource, record: Record) -> Iterator[Place]:
@@ -51,31 +51,32 @@ def _recognised(wanted: Unit, own: Unit, present: Mapping[Id, Unit], record: Rec
         return place._replace(seen=(approved or here)[0])
     moved = [entry for entry in entries if entry.sources and has_left(entry)]
     if any(same_source(entry, wanted) for entry in latest):
-        # A person has edited it. If they gave it another key's text, the two may have slipped or been put right.
-        return _doubted(place) if moved else place
+        # A person has edited it. If it now has another key's text, that may be a slip or a correction, so it is
+        # flagged.
+        return _unconfirmed(place) if moved else place
     if alike:
         return place._replace(seen=(approved or alike)[0])
     for entry in moved:
         if entry.origin or similarity(" ".join(entry.sources).split(), " ".join(wanted.sources).split()) >= 0.5:
             return place._replace(seen=entry)
     is_a_draft = len(text.split()) >= _FEWEST_TELLING_WORDS and any(entry.origin for entry in entries)
-    return _doubted(place) if moved or is_a_draft else place
+    return _unconfirmed(place) if moved or is_a_draft else place
 
 
-def _doubted(place: Place) -> Place:
+def _unconfirmed(place: Place) -> Place:
     assert place.own
     return Place(place.wanted, place.own._replace(flags=(UNCONFIRMED,)))
 
 
 def _stray(own: Unit, record: Record, sources: Container[tuple[str, ...]]) -> Place:
-    """A text whose key the source lacks is still the translation of what that key used to say."""
+    """The place of a key that the source lacks. Its text is still the translation of what the key used to say."""
     entries, latest = record.with_text(wording(own.targets)), record.at(own.id)
     seen = next((entry for entry in entries if entry.id == own.id), None)
     if seen and seen.state == "stale":
         seen = seen.previous if seen.previous and seen.previous.targets == seen.targets else seen
     elif not seen and latest and own.targets:
         seen = Unit(own.id, latest[0].sources, own.targets, syntax=latest[0].syntax)
-        if seen.sources not in sources or not agrees(seen.sources, seen.targets):  # more than its key has changed
+        if seen.sources not in sources or not agrees(seen.sources, seen.targets):  # it was not merely renamed
             seen = seen._replace(state="draft", flags=(UNCONFIRMED,))
     return Place(
         None, own, seen or next((entry._replace(id=own.id) for entry in entries if entry.origin), None), latest

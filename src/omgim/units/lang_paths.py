@@ -1,4 +1,4 @@
-"""Paths that hold `{lang}`: which languages have one, and how a platform spells a language that has none yet."""
+"""Paths with `{lang}` in them: which languages have such a path, and how a platform spells a new language."""
 
 import glob
 import os
@@ -17,18 +17,18 @@ _GETTEXT_MODIFIERS = {"Latn": "latin", "Cyrl": "cyrillic"}
 
 class LangPath:
     def __init__(self, root: Path, pattern: str, listed: Collection[str] = ()) -> None:
-        """`listed` are languages that count even if CLDR has no locale for them."""
+        """The `listed` languages count even if CLDR has no locale for them."""
         self.root, self.pattern, self.listed = root, pattern, listed
         self.spellings = sorted(found for found in self._fillings() if found in listed or self._is_locale(found))
 
     @staticmethod
     def anywhere(root: Path, pattern: str, listed: Collection[str] = ()) -> "LangPath":
-        """For what is only read, and so may lie outside the project."""
+        """A path that is only read, and so may lie outside the project."""
         path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
         return LangPath(Path(path.anchor) if path.anchor else root, path.as_posix()[len(path.anchor) :], listed)
 
     def _fillings(self) -> set[str]:
-        """A path counts as soon as the folder that is named for the language is there."""
+        """The values of `{lang}` on disk. If a folder is named for the language, the file in it need not exist yet."""
         if LANG not in self.pattern:
             return set()
         before, _, after = self.pattern.partition(LANG)
@@ -47,7 +47,7 @@ class LangPath:
         return self.root / self.pattern.replace(LANG, spelling)
 
     def of(self, lang: str) -> Path:
-        """`ko-KR.json` is ko's, but `pt.json` is not pt-BR's."""
+        """The path for a language. `ko-KR.json` serves ko, but `pt.json` does not serve pt-BR."""
         own = [spelling for spelling in self.spellings if closeness(spelling, lang) > 1]
         return self.spelled(max(own, key=lambda spelling: closeness(spelling, lang), default=self._new(lang)))
 

@@ -1,4 +1,4 @@
-"""What the records know of a plain text that is read line by line, as one side of a corpus."""
+"""Looking up the lines of a plain text in the records, when the text is read as one side of a corpus."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +8,7 @@ from omgim.text.wording import wording
 from omgim.units import record_lines
 from omgim.units.pairs import why_not_learned
 from omgim.units.record import Record
-from omgim.units.store import FOLDER, Store, records_of
+from omgim.units.store import Store, records_of, roots_above
 
 
 class RecordedLines:
@@ -19,7 +19,7 @@ class RecordedLines:
             self._record = record_lines.load(path.read_bytes(), path, self._record)
 
     def why_not_learned(self, source: str, target: str) -> str:
-        """Empty for a line that is new to the record, or that it has as a person's translation of this source."""
+        """The reason is empty if the record lacks the line, or has it as a person's translation of this source."""
         if not self._record:
             return ""
         source, target = (wording([without_list_marker(line)]) for line in (source, target))
@@ -31,8 +31,11 @@ class RecordedLines:
 
 
 def _records_of_renamed(translation: Path, language: str) -> Iterator[Path]:
-    """Where the source is still there, this may be its test set, whose lines a good draft equals."""
-    for root in (folder for folder in translation.resolve().parents if (folder / FOLDER).is_dir()):
+    """The records whose source is gone.
+
+    If the source still exists, this file may be its reference translation, which a good draft would match.
+    """
+    for root in roots_above(translation):
         for orphan in Store(root, language).orphans:
             if orphan.translation.suffix == translation.suffix and not orphan.source.exists():
                 yield orphan.path

@@ -1,4 +1,4 @@
-"""The path that a mistyped one was meant to be."""
+"""Suggesting the right path for a mistyped one."""
 
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,13 +14,18 @@ def did_you_mean_path(root: Path, pattern: str) -> str:
 
 
 def nearest_path(root: Path, pattern: str, likeness: float = 0.6) -> str | None:
-    """One that exists, for some language if the pattern holds `{lang}`."""
+    """The most similar path that exists. If the pattern has `{lang}`, it must exist for some language."""
     places, found = [root], Path()
     for part in Path(pattern).parts:
         names: dict[str, list[Path]] = {}
         for place in filter(Path.is_dir, places):
             for path in [place / part] if (place / part).exists() else place.glob("*"):
-                name = part if path == place / part else _with_lang(path) if LANG in part else path.name
+                if path == place / part:
+                    name = part
+                elif LANG in part:
+                    name = _with_lang(path)
+                else:
+                    name = path.name
                 names.setdefault(name, []).append(path)
         spelled = {name.lower(): name for name in names if (LANG in name) == (LANG in part)}
         if not (close := get_close_matches(part.lower(), spelled, n=1, cutoff=likeness)):

@@ -1,4 +1,4 @@
-"""A source, its translation and the record of that, read together."""
+"""Reading a source, its translation and their record together."""
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
@@ -17,21 +17,22 @@ from omgim.units.reconcile import reconcile
 from omgim.units.record import Record
 from omgim.units.store import Store, Stored, record_path, records_of, root_of
 
-Ignores = Callable[[Path, Unit], bool]  # by the source's path
+Ignores = Callable[[Path, Unit], bool]  # called with the source's path
 
 
 @dataclass(frozen=True)
 class TranslatedFile:
     source: Document
     path: Path  # of the translation
-    target: Document | None  # what the translation starts from: itself, or the file that it was before a rename
+    target: Document | None  # the translation as it was read, perhaps under its name before a rename
     languages: tuple[str, str]
     bitext: Bitext
     record: Record
     units: list[Unit]
     store: Store
     record_path: Path
-    superseded: Sequence[Path]  # the records that this one takes in
+    superseded: Sequence[Path]  # other record files that were merged into this one, and are deleted on saving
+    # record files in the old format, which are also merged
     version_1: Sequence[Path]
     on_disk: dict[Path, bytes | None]  # the source, the translation and the records, as they were read
     is_ignored: Callable[[Unit], bool]
@@ -41,7 +42,7 @@ class TranslatedFile:
         return Path(self.source.name)
 
     def changed_path(self) -> Path | None:
-        """Which of its files someone has saved since."""
+        """The first of its files that has changed on disk since it was read, if any."""
         return next((path for path, content in self.on_disk.items() if content_of(path) != content), None)
 
 
@@ -49,14 +50,17 @@ def content_of(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def judge(bitext: Bitext, record: Record, is_ignored: Callable[[Unit], bool]) -> list[Unit]:
+def reconcile_bitext(bitext: Bitext, record: Record, is_ignored: Callable[[Unit], bool]) -> list[Unit]:
     units = reconcile(bitext.source, bitext.target, record)
     return [unit._replace(state="ignored", origin="") if is_ignored(unit) else unit for unit in units]
 
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """A file makes many small objects that all stay, and looking through them would take a third of the time."""
+    """Pauses garbage collection.
+
+    Reading a file makes many long-lived objects, and scanning them takes a third of the time.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -67,7 +71,7 @@ def without_collecting() -> Iterator[None]:
 
 
 class Opener:
-    """For the files of one job, which share their records. `output` is the file or folder that the job was given."""
+    """Opens the files of one job, which share their records. `output` is the job's output file or folder."""
 
     def __init__(self, output: Path, options: ReadOptions, ignores: Ignores = lambda path, unit: False) -> None:
         self._output, self._options, self._ignores = output, options, ignores
@@ -75,7 +79,7 @@ class Opener:
 
     @without_collecting()
     def open(self, source_path: Path, path: Path, afresh: bool = False) -> TranslatedFile:
-        """`afresh` takes no notice of a translation that exists, though the record keeps what it knows."""
+        """With `afresh`, an existing translation is ignored, but the record keeps its entries."""
         languages, root = self._options.languages, root_of(path, self._output)
         store = self.stores.setdefault(root, Store(root, languages[1]))
         for one in (source_path,) if afresh else (source_path, path):
@@ -83,19 +87,13 @@ class Opener:
         on_disk = {source_path: content_of(source_path), path: content_of(path)}
         source = Document.read(source_path, self._options)
         is_in_place = source_path.resolve() == path.resolve()
-        target = (
-            None if afresh or on_disk[path] is None else source if is_in_place else Document.read(path, self._options)
-        )
+        target = None
+        if not afresh and on_disk[path] is not None:
+            target = source if is_in_place else Document.read(path, self._options)
         language = languages[1].replace("_", "-") if source.format.is_bilingual and source.format.is_keyed else ""
         home, found = record_path(root, path, language), records_of(path, language)
-        version_1 = list(
-            dict.fromkeys(
-                [
-                    *record_version_1.files_of(path.resolve()),
-                    *record_version_1.files_of(path.parent.resolve() / path.name),
-                ]
-            )
-        )
+        places = (path.resolve(), path.parent.resolve() / path.name)  # these differ if the translation is a link
+        version_1 = list(dict.fromkeys(one for place in places for one in record_version_1.files_of(place)))
         on_disk |= {one: content_of(one) for one in (home, *found, *version_1)}
         record = Record()
         for one in found:
@@ -104,7 +102,7 @@ class Opener:
             record = record_version_1.load(one, source, languages, record)
         superseded = [one for one in found if one != home]
         target = target if target and target.text.strip() else None
-        if not record and not afresh and (former := _former_self(source, target, store, languages)):
+        if not record and not afresh and (former := _record_before_rename(source, target, store, languages)):
             record = former.record
             if not former.translation.exists():
                 superseded.append(former.path)
@@ -116,7 +114,7 @@ class Opener:
         record = record_version_1.resolved(record, bitext.target, target.text if target else "")
         record = replace(record, elsewhere=store.elsewhere([home, *superseded]))
         is_ignored = partial(self._ignores, source_path)
-        units = judge(bitext, Record() if afresh else record, is_ignored)
+        units = reconcile_bitext(bitext, Record() if afresh else record, is_ignored)
         return TranslatedFile(
             source,
             path,
@@ -134,8 +132,10 @@ class Opener:
         )
 
 
-def _former_self(source: Document, target: Document | None, store: Store, languages: tuple[str, str]) -> Stored | None:
-    """The record that this file had under another name: the orphan that knows most of its texts."""
+def _record_before_rename(
+    source: Document, target: Document | None, store: Store, languages: tuple[str, str]
+) -> Stored | None:
+    """The record that this file had under another name: the orphaned record that has most of its texts."""
     suffix = Path(source.name).suffix
     if not (orphans := [stored for stored in store.orphans if stored.source.suffix == suffix]):
         return None

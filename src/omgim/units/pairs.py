@@ -1,4 +1,4 @@
-"""What a file's units teach: people's translations, each with the source that it was made for."""
+"""The pairs to learn from a file's units: people's translations, each with the source that it was made for."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ Pair = tuple[str, str]
 
 
 def approved_pairs(units: Iterable[Unit], skipped: Counter[str]) -> Iterator[tuple[str, str, int]]:
-    """With their lines in the translation. The other texts are counted in `skipped`."""
+    """Each pair comes with its line in the translation. The other texts are counted in `skipped`."""
     for unit in units:
         if unit.syntax.kind == "code":
             continue
@@ -21,9 +21,8 @@ def approved_pairs(units: Iterable[Unit], skipped: Counter[str]) -> Iterator[tup
         is_earlier = unit.state in ("stale", "obsolete") and unit.previous and unit.previous.targets == unit.targets
         told = unit.previous if is_earlier and unit.previous else unit
         if unit.state == "obsolete" and not told.sources and len(unit.id) == 1 and " " in unit.id[0]:
-            told = told._replace(
-                sources=unit.id
-            )  # the source's text is the key, as in Laravel and in many Apple projects
+            # In Laravel and in many Apple projects, the key is the source's text.
+            told = told._replace(sources=unit.id)
         if reason := why_not_learned(told):
             skipped[reason] += max(len(unit.targets), 1)
         else:
@@ -39,7 +38,9 @@ def why_not_learned(unit: Unit) -> str:
         return "drafts"
     if UNALIGNED in unit.flags or (unit.syntax.passages and len(unit.sources) != len(unit.targets)):
         return "not aligned"
-    return "without a source" if not unit.sources else "" if unit.state == "approved" else "stale"
+    if not unit.sources:
+        return "without a source"
+    return "" if unit.state == "approved" else "stale"
 
 
 def pairs_of(unit: Unit) -> list[Pair]:
@@ -55,18 +56,19 @@ def _words(xml: str) -> str:
 
 
 def remembered_pairs(record: Record) -> Iterator[Pair]:
-    """Those that are no longer in the file, but for any that a person has corrected."""
+    """The pairs that are no longer in the file, except those that a person has corrected."""
     for entry in record.past:
         if entry.syntax.kind != "code" and CORRECTED not in entry.flags and not why_not_learned(entry):
             yield from pairs_of(entry)
 
 
 def with_branches(pairs: Iterable[Pair]) -> Iterator[Pair]:
-    """For a memory, which is asked for an ICU message branch by branch."""
+    """Adds the branches of ICU messages as pairs of their own, because the memory is asked branch by branch."""
     for source, target in pairs:
-        if source != target:  # a copy may only be waiting for its translator
+        if source != target:  # a copy of the source may just be untranslated
             yield source, target
-            yield from sentence_pairs(source, target) if "{" in source else ()
+            if "{" in source:
+                yield from sentence_pairs(source, target)
 
 
 def sentence_pairs(source: str, target: str) -> list[Pair]:

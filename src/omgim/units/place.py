@@ -8,17 +8,18 @@ from omgim.text.wording import wording
 
 
 class Place(NamedTuple):
-    wanted: Unit | None  # the source's
-    own: Unit | None  # the translation's
-    seen: Unit | None = None  # the record's entry for that very text
-    latest: Sequence[Unit] = ()  # its entries for this place when the file was last written
+    wanted: Unit | None  # the unit in the source
+    own: Unit | None  # the unit in the translation
+    seen: Unit | None = None  # the record's entry for the text that the translation has now
+    latest: Sequence[Unit] = ()  # the record's entries for this place from when the file was last written
 
 
 def same_source(entry: Unit, wanted: Unit) -> bool:
-    """In a program's message or in code, every space counts. Prose and XML may have been through a formatter."""
+    """Messages and code must match exactly. Prose and XML may differ in ways that a formatter can cause."""
     if entry.sources == wanted.sources:
         return True
-    forms = wanted.syntax.plural_forms  # French's `one` is of the singular or the plural, as it shows the number or not
+    # French's `one` form translates the singular or the plural source, depending on whether it shows the number.
+    forms = wanted.syntax.plural_forms
     if len(forms) > 1 and {entry.sources, wanted.sources} == {forms[:1], forms[-1:]}:
         return True
     return wanted.syntax.kind not in ("message", "code") and wording(entry.sources) == wording(wanted.sources)

@@ -1,4 +1,4 @@
-"""Reading `omgim.yaml`. It may have come with a clone, so nothing that it names is taken on trust."""
+"""Reading `omgim.yaml`. It may come from someone else's repository, so every path in it is checked."""
 
 import os
 import posixpath
@@ -36,7 +36,7 @@ def parse_project_file(path: Path, content: bytes) -> ProjectFile:
 
 
 class _Reader:
-    """Values stay text, as YAML itself would read Norwegian's `no` as false."""
+    """All values are read as strings, because YAML would read `no`, the code for Norwegian, as false."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._root = path, path.parent
@@ -59,7 +59,7 @@ class _Reader:
             entries,
             Ignore(self._root, list(map(self._text, _items(given.get("ignore"))))),
             self._pattern(given["model"]) if "model" in given else DEFAULT_MODEL,
-            list(map(self._pattern, _items(given.get("background")))),  # which a checkout seldom has
+            list(map(self._pattern, _items(given.get("background")))),  # not checked, as it is seldom committed
             list(map(self._glossary, _items(given.get("glossary")))),
             self._statuses(given["fail_on"]) if "fail_on" in given else FAILING,
         )
@@ -82,14 +82,14 @@ class _Reader:
         return InputError(f"{self._path}, line {node.start_mark.line + 1}: {problem}")
 
     def _mapping(self, node: yaml.Node, keys: Sequence[str]) -> dict[str, yaml.Node]:
-        """Without the keys that are left empty."""
+        """Keys with an empty value are left out."""
         if not isinstance(node, yaml.MappingNode):
-            raise self._error(node, f"expected {_EXAMPLE if 'target' in keys else 'one `key: value` a line'}.")
+            raise self._error(node, f"expected {_EXAMPLE if 'target' in keys else 'one `key: value` on each line'}.")
         found: dict[str, yaml.Node] = {}
         for key, value in node.value:
             if (name := self._text(key).replace("-", "_")) not in keys:
                 hint = did_you_mean(name.lower(), keys) or f" Choose from {', '.join(keys)}."
-                raise self._error(key, f"{key.value} is no key here.{hint}")
+                raise self._error(key, f"{key.value} is not a known key.{hint}")
             if name in found:
                 raise self._error(key, f"{name} is set twice. Keep one.")
             found[name] = value
@@ -101,12 +101,14 @@ class _Reader:
             or not node.value.strip()
             or re.search("[\0-\37\ud800-\udfff]", node.value)
         ):
-            raise self._error(node, f"expected one name. Put one that holds {LANG} in quotes, and write paths with /.")
+            raise self._error(
+                node, f"expected one name. Put it in quotes if it contains {LANG}, and write paths with /."
+            )
         return node.value
 
     def _lang(self, node: yaml.Node) -> str:
         if not _TAG.fullmatch(lang := self._text(node)):
-            raise self._error(node, f"{lang} is no language code. Write one as pt-BR, and a list as [ko, ja].")
+            raise self._error(node, f"{lang} is not a language code. Write a code like pt-BR, or a list like [ko, ja].")
         return lang
 
     def _target_langs(self, node: yaml.Node | None, source_lang: str) -> list[str]:
@@ -114,7 +116,7 @@ class _Reader:
         for item in _items(node):
             lang = self._lang(item)
             if twin := next((own for own in found if closeness(own, lang) == 3), None):
-                raise self._error(item, f"{twin} and {lang} are one language. Keep one.")
+                raise self._error(item, f"{twin} and {lang} are the same language. Keep one.")
             if closeness(lang, source_lang) > 1:
                 raise self._error(item, f"{lang} is the source's language. Remove it from target_langs.")
             found.append(lang)
@@ -130,7 +132,7 @@ class _Reader:
     def _pattern(self, node: yaml.Node) -> str:
         text = self._text(node).replace("\\", "/")
         if odd := re.search(r"%\w+%|\$?\{[^{}]*\}+", text.replace(LANG, "") if f"${LANG}" not in text else text):
-            raise self._error(node, f"{odd[0]} stands for nothing. Did you mean {LANG}?")
+            raise self._error(node, f"{odd[0]} is not a known variable. Did you mean {LANG}?")
         return posixpath.normpath(text)
 
     def _glossary(self, node: yaml.Node) -> str:
@@ -161,7 +163,9 @@ class _Reader:
         if LANG not in target and not holds_all_languages:
             raise self._error(target_node, f"{target} lacks {LANG}. Write that where the path names the language.")
         if source != target and LANG in source:
-            raise self._error(source_node, f"the source is one path for all languages. Spell out its {LANG}.")
+            raise self._error(
+                source_node, f"the source is one path for all languages. Replace its {LANG} with the source's language."
+            )
         if not format and not path.is_dir():
             raise self._error(target_node, f"{target} must end in one of {', '.join(DOCUMENT_FORMATS)}.")
         if (
@@ -170,7 +174,7 @@ class _Reader:
             and format.module != getattr(DOCUMENT_FORMATS.get(path.suffix.lower()), "module", "")
         ):
             meant = Path(target).with_suffix(path.suffix).as_posix()
-            raise self._error(target_node, f"{target} is not of its source's format. Did you mean {meant}?")
+            raise self._error(target_node, f"{target} is not in its source's format. Did you mean {meant}?")
         entry = Entry(None if source == target else path, LangPath(self._root, target, listed))
         if LANG in target and not any(_spellings(entry)):
             if not entry.source:
@@ -180,7 +184,7 @@ class _Reader:
         return entry
 
     def _refuse_slips(self, entries: Sequence[Entry]) -> None:
-        """A target that no language has may be new. It is a slip if an unlisted one just like it has some."""
+        """A target that exists for no language may be new. It is a typo if a very similar, unlisted path has files."""
         for node, entry in self._new_targets:
             meant = nearest_path(self._root, entry.target.pattern, likeness=0.85)
             is_unlisted = meant and meant not in (other.target.pattern for other in entries)
@@ -189,15 +193,17 @@ class _Reader:
 
 
 def _items(node: yaml.Node | None) -> list[yaml.Node]:
-    """One value is as good as a list of one."""
-    return [] if node is None else node.value if isinstance(node, yaml.SequenceNode) else [node]
+    """A single value counts as a list of one."""
+    if node is None:
+        return []
+    return node.value if isinstance(node, yaml.SequenceNode) else [node]
 
 
 def _languages_with_files(entries: Sequence[Entry], source_lang: str) -> list[str]:
     found: list[str] = []
     for entry in entries:
         langs, known = dict.fromkeys(str(parse_tag(spelling)) for spelling in _spellings(entry)), [source_lang, *found]
-        # ko here is ko-KR there. But de and de-DE side by side are two files, and each needs its check.
+        # ko in one entry and ko-KR in another are one language. But de and de-DE in the same entry are two.
         new = [lang for lang in langs if not any(closeness(lang, own) > 1 for own in known)]
         twins = [lang for lang in langs if any(1 < closeness(lang, own) < 3 and own in langs for own in found)]
         found += [lang for lang in langs if lang in new or (lang in twins and lang not in found)]

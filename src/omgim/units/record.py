@@ -1,6 +1,6 @@
 """What omgim has seen in one translated file: which source each text belongs to, and who wrote it.
 
-A record only grows. So it still knows a text that comes back, and the records of two branches merge by their union.
+A record only grows. So it recognises a text that comes back, and two branches' records merge by their union.
 """
 
 from collections import defaultdict
@@ -14,11 +14,11 @@ from omgim.text.wording import wording
 
 @dataclass(frozen=True)
 class Record:
-    current: Sequence[Unit] = ()  # as they were when the file was last written; after a merge, several for one id
+    current: Sequence[Unit] = ()  # the units when the file was last written; a merge can leave several for one id
     past: Sequence[Unit] = ()
-    order: Sequence[str] = ()  # of a page's blocks in the source, by the digests of their words
+    order: Sequence[str] = ()  # the order of a page's source blocks, as digests of their words
     digests: Sequence[tuple[str, Unit]] = ()  # from version 1, which kept only the digest of a translation
-    # For a wording, what the records of the language's other files hold. Texts move between files too.
+    # Looks up a wording in the records of the language's other files, since texts also move between files.
     elsewhere: Callable[[str], Sequence[Unit]] | None = None
 
     def __bool__(self) -> bool:
@@ -34,7 +34,7 @@ class Record:
         return self._past_by_id.get(id, ())
 
     def with_text(self, text: str) -> Sequence[Unit]:
-        """By the wording of the translation, and the current ones first."""
+        """The entries whose translation has this wording, with the current ones first."""
         return self._by_text.get(text, ())
 
     def with_source(self, source: str) -> Sequence[Unit]:
@@ -60,7 +60,7 @@ class Record:
         return grouped((e for e in (*self.current, *self.past) if e.sources), lambda entry: wording(entry.sources))
 
     def after(self, units: Sequence[Unit], source: Resource) -> "Record":
-        """The record of a file that is in this state."""
+        """The record once the file has these units."""
         current = [unit for unit in units if _is_worth_keeping(unit, source)]
         kept = {unit[:4] for unit in current}
         corrected = {
@@ -73,22 +73,26 @@ class Record:
         )
         past = _distinct([*replaced, *self.past, *self._built_on(units)], current, source.is_page)
         order = [unit.id[0] for unit in source.units] if source.is_page else []
-        has_moved = any(unit.state == "stale" for unit in units)  # and the translation has yet to follow
+        # The source may have changed order, and the translation has not followed yet.
+        has_moved = any(unit.state == "stale" for unit in units)
         return replace(self, current=current, past=past, order=self.order if has_moved and self.order else order)
 
     def _built_on(self, units: Iterable[Unit]) -> Iterator[Unit]:
-        """One without an id was read from a record. Unless that was another file's, this one has it already."""
+        """The earlier translations that the units build on.
+
+        One without an id was read from a record, and is new here only if that was another file's record.
+        """
         for unit in units:
-            if (was := unit.previous) and (was.id or wording(was.targets) not in self):
-                yield was._replace(id=was.id or unit.id)
+            if (previous := unit.previous) and (previous.id or wording(previous.targets) not in self):
+                yield previous._replace(id=previous.id or unit.id)
 
     def without(self, unit: Unit) -> "Record":
-        """The record that has never seen this translation."""
+        """A copy of the record without this translation."""
         current, past = ([entry for entry in part if entry[:4] != unit[:4]] for part in (self.current, self.past))
         return replace(self, current=current, past=past)
 
     def expecting(self, units: Iterable[Unit], source: Resource) -> "Record":
-        """The record that also knows these texts, which are about to be written."""
+        """A copy of the record that also has these texts, which are about to be written."""
         return replace(self, past=_distinct([*units, *self.past], self.current, source.is_page))
 
 
@@ -106,7 +110,7 @@ def _is_worth_keeping(unit: Unit, source: Resource) -> bool:
 
 
 def _distinct(entries: Sequence[Unit], current: Sequence[Unit], is_page: bool) -> list[Unit]:
-    """Those that say of a text what no other entry says."""
+    """Drops each entry that says nothing new about its text."""
 
     def place(entry: Unit) -> tuple[Id, str]:
         return () if is_page else entry.id, wording(entry.targets)

@@ -1,4 +1,4 @@
-"""A record as JSON Lines: an entry a line, sorted, so that branches merge line by line."""
+"""A record as JSON Lines. It has one entry on each line, sorted, so that branches merge line by line."""
 
 import json
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from omgim.units.record import Record
 FORMAT_VERSION = 2
 DAMAGE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 _CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
-_STATES = ("missing", "stale", "ignored")  # besides a draft, which has a field of its own, and what is approved
+# The values of "state"; a draft has a field of its own, and approved is the default.
+_STATES = ("missing", "stale", "ignored")
 
 
 class Header(NamedTuple):
@@ -36,7 +37,7 @@ def dump(record: Record, header: Header) -> bytes:
 
 
 def _bare(unit: Unit) -> Unit:
-    """Without its place in the files, which an edit elsewhere changes."""
+    """The unit without its positions in the files. An edit elsewhere changes those, which would defeat the cache."""
     previous, syntax = unit.previous and _bare(unit.previous), CODE if unit.syntax.kind == "code" else MESSAGE
     return Unit(*unit[:4], previous, (), unit.origin, unit.quality, unit.flags, unit.neighbours, syntax=syntax)
 
@@ -45,7 +46,7 @@ def _line(unit: Unit, **more: object) -> str:
     return json_line({"id": unit.id} | _fields(unit) | more)
 
 
-_current_line = lru_cache(100_000)(_line)  # a review writes the whole record for each approval
+_current_line = lru_cache(100_000)(_line)  # cached, because a review writes the whole record for each approval
 
 
 def _fields(unit: Unit) -> dict[str, Any]:
@@ -73,7 +74,10 @@ def _fields(unit: Unit) -> dict[str, Any]:
 
 
 def rows(content: bytes, path: Path, latest: int = FORMAT_VERSION) -> Iterator[tuple[int, Any]]:
-    """Each line's number and fields. After a merge both sides count, and the translation tells which one holds."""
+    """Each line's number and fields.
+
+    Both sides of a merge conflict are read, and the translation decides between them.
+    """
     has_header = False
     for number, line in enumerate(content.decode("utf-8-sig", "replace").split("\n"), 1):
         if not line.strip() or line.startswith(_CONFLICT_MARKS):
@@ -101,7 +105,7 @@ def damaged(path: Path, line: int) -> InputError:
 
 def read_header(path: Path) -> Header | None:
     with path.open("rb") as stream:
-        start = b"".join(stream.readline() for _ in range(2))  # the first may be the mark of a conflict
+        start = b"".join(stream.readline() for _ in range(2))  # the first line may be a conflict marker
     try:
         return next(Header(str(fields["lang"]), str(fields["source"])) for _, fields in rows(start, path))
     except (StopIteration, *DAMAGE):
@@ -121,7 +125,7 @@ def load(content: bytes, path: Path, record: Record) -> Record:
                 (past if fields.get("past") else current).append(_unit(fields, is_entry=True))
         except DAMAGE:
             raise damaged(path, number) from None
-    # Where one branch has approved what the other still takes for a draft, the approval holds.
+    # If one branch approved a text that the other still has as a draft, the approval wins.
     current.sort(key=lambda unit: unit.state != "approved")
     return replace(record, current=current, past=past, digests=digests, order=order)
 
@@ -129,22 +133,23 @@ def load(content: bytes, path: Path, record: Record) -> Record:
 def _unit(fields: Any, is_entry: bool = False) -> Unit:
     state: Any = "draft" if fields.get("draft") else fields.get("state", "approved")
     id, sources, targets = texts(fields["id"] if is_entry else fields.get("id", ())), *_sides(fields)
-    if len(fields) == 3 and sources and targets and is_entry:  # as most are
+    if len(fields) == 3 and sources and targets and is_entry:  # a fast path for the usual entry
         return Unit(id, sources, targets)
     if state not in ("draft", "approved", *_STATES):
         raise ValueError
     flags = tuple(Flag(name, texts(words)) for name, words in fields.get("flags", {}).items())
     unit = Unit(id, sources, targets, state, flags=flags, syntax=CODE if fields.get("code") else MESSAGE)
-    if state == "approved":  # perhaps by taking `"draft": true` out of the line
+    # A person may have approved it by deleting `"draft": true`, so the other fields are dropped.
+    if state == "approved":
         return unit._replace(flags=tuple(flag for flag in flags if flag in (UNALIGNED, CORRECTED)))
-    quality, was = fields.get("quality"), fields.get("was")
+    quality, previous = fields.get("quality"), fields.get("was")
     return unit._replace(
         origin=fields.get("origin", "").strip(),
         quality=None if quality is None else float(quality),
         neighbours=tuple(
             (source, target, origin) for source, target, origin in map(texts, fields.get("neighbours", ()))
         ),
-        previous=_unit(was) if was else None,
+        previous=_unit(previous) if previous else None,
     )
 
 
@@ -155,5 +160,5 @@ def _sides(fields: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
 def texts(value: Any) -> tuple[str, ...]:
     if isinstance(value, str):
         return (value,)
-    "".join(value)  # refuses anything but texts
+    "".join(value)  # raises TypeError unless every item is a string
     return tuple(value)

@@ -1,4 +1,4 @@
-"""Records of format version 1. One lay beside its translation, and kept only a digest of each text."""
+"""Reading records of format version 1, which lay beside their translation and kept only a digest of each text."""
 
 import glob
 import hashlib
@@ -18,22 +18,25 @@ from omgim.text.wording import digest, wording
 from omgim.units.record import Record, grouped
 from omgim.units.record_lines import DAMAGE, damaged, rows, texts
 
-_LONGEST_RUN = 12  # of blocks, in a translation that was written as one
+_LONGEST_RUN = 12  # the most blocks that one recorded translation may span
 
 
 def files_of(translation: Path) -> list[Path]:
-    """The one that holds comes first: the record of a job that died after it had written the translation, if any."""
+    """The valid file comes first.
+
+    If a job died after writing the translation, that is the record which it announced.
+    """
     record = translation.with_name(f".{translation.name}.omgim")
     announced = list(translation.parent.glob(f"{glob.escape(record.name)}.after-????????"))
     if announced:
         present = hashlib.blake2b(translation.read_bytes() if translation.is_file() else b"", digest_size=4).hexdigest()
-        waiting = [path for path in announced if path.name.endswith(present)]  # for a write that never came
+        waiting = [path for path in announced if path.name.endswith(present)]  # their translation was never written
         announced = [*(path for path in announced if path not in waiting), record, *waiting]
     return [path for path in announced or [record] if path.is_file()]
 
 
 def load(path: Path, source: Document, languages: tuple[str, str], record: Record) -> Record:
-    """The record with this file's entries added, to be `resolved` against the translation."""
+    """The record with this file's entries added. Pass it to `resolved` to find their texts."""
     entries = [
         _entry(fields, path, number)
         for number, fields in rows(path.read_bytes(), path, latest=1)
@@ -44,7 +47,7 @@ def load(path: Path, source: Document, languages: tuple[str, str], record: Recor
         entries = list(_as_blocks(entries, source, languages))
         order = order or [unit.id[0] for _, unit in entries if unit.sources]
     replaced = [unit.previous._replace(id=unit.id) for _, unit in entries if unit.previous]
-    # Until its text is found, an entry still says which source the file was last brought up to.
+    # Even if its text is never found, an entry says which source the file was last updated to.
     unseen = [Unit(unit.id, unit.sources, state="missing") for own, unit in entries if own and unit.sources]
     omitted = [unit._replace(state="ignored", origin="kept") for own, unit in entries if not own and unit.sources]
     return replace(
@@ -57,21 +60,21 @@ def load(path: Path, source: Document, languages: tuple[str, str], record: Recor
 
 
 def _is_foreign(fields: Any, source: Document, language: str) -> bool:
-    """A string catalog had one record for all its languages."""
+    """Whether the entry is another language's. A string catalog had one record for all its languages."""
     key = fields.get("key")
     return source.format.is_bilingual and isinstance(key, list) and len(key) > 3 and not serves(str(key[3]), language)
 
 
 def _entry(fields: Any, path: Path, line: int) -> tuple[str, Unit]:
     try:
-        (own,), was = texts(fields.get("target", "")), texts(fields.get("was", ()))
+        (own,), previous = texts(fields.get("target", "")), texts(fields.get("was", ()))
         unit = Unit(texts(fields.get("key", ())), texts(fields.get("source", "")))
-        unit = unit._replace(previous=Unit((), was[:1], (was[1],))) if was else unit
+        unit = unit._replace(previous=Unit((), previous[:1], (previous[1],))) if previous else unit
         if fields.get("withheld"):
             return own, unit._replace(state="missing", origin="withheld")
         if fields.get("draft"):
             unit = with_remarks(unit, fields.get("doubts", ""))
-            return own, unit._replace(state="draft", origin="revised" if was else "model")
+            return own, unit._replace(state="draft", origin="revised" if previous else "model")
     except DAMAGE:
         raise damaged(path, line) from None
     return own, unit
@@ -80,26 +83,28 @@ def _entry(fields: Any, path: Path, line: int) -> tuple[str, Unit]:
 def _as_blocks(
     entries: Sequence[tuple[str, Unit]], source: Document, languages: tuple[str, str]
 ) -> Iterator[tuple[str, Unit]]:
-    """An entry had a block's whole text, which can be parsed only as a part of its page."""
+    """An entry stored a block's whole text, which can be parsed only as part of its page."""
     parts = [unit.sources[0] for _, unit in entries]
     blocks = _blocks_by_part(parts, source, languages)
     if joined := [number for number, part in enumerate(parts) if number and part and number not in blocks]:
-        # After a merge, the last block of one side has no empty line to part it from the first of the other.
-        parts = ["\n\n" * (number in joined) + part for number, part in enumerate(parts)]
+        # After a merge, no empty line separates the last block of one side from the first block of the other.
+        parts = [f"\n\n{part}" if number in joined else part for number, part in enumerate(parts)]
         blocks = _blocks_by_part(parts, source, languages)
     for number, (own, unit) in enumerate(entries):
-        if was := unit.previous:
-            was = was._replace(sources=tuple(was.sources[0].split("\n")), targets=tuple(was.targets[0].split("\n")))
+        if previous := unit.previous:
+            sources, targets = (tuple(side[0].split("\n")) for side in (previous.sources, previous.targets))
+            previous = previous._replace(sources=sources, targets=targets)
         found = blocks.get(number, [])
         if len(found) == 1:
-            yield own, unit._replace(id=found[0].id, sources=found[0].sources, previous=was, syntax=found[0].syntax)
-        elif found:  # code, which was one block across blank lines
-            yield from ((digest(block.sources[0]), block._replace(previous=None)) for block in found)
-        else:
             yield (
                 own,
-                unit._replace(id=(digest(wording(was.sources)) if was else own, "", "1"), sources=(), previous=was),
+                unit._replace(id=found[0].id, sources=found[0].sources, previous=previous, syntax=found[0].syntax),
             )
+        elif found:  # version 1 stored code as one block, even across blank lines
+            yield from ((digest(block.sources[0]), block._replace(previous=None)) for block in found)
+        else:
+            key = digest(wording(previous.sources)) if previous else own
+            yield own, unit._replace(id=(key, "", "1"), sources=(), previous=previous)
 
 
 def _blocks_by_part(parts: Sequence[str], source: Document, languages: tuple[str, str]) -> dict[int, list[Unit]]:
@@ -110,7 +115,7 @@ def _blocks_by_part(parts: Sequence[str], source: Document, languages: tuple[str
 
 
 def resolved(record: Record, target: Resource, text: str) -> Record:
-    """With an entry for each digest whose text is in the translation."""
+    """Turns each digest whose text is in the translation into a full entry."""
     if not record.digests:
         return record
     found = dict(_digests(target, text))
@@ -142,7 +147,7 @@ def _digests(target: Resource, text: str) -> Iterator[tuple[str, tuple[str, ...]
 
 
 def remove(paths: Sequence[Path], source: Document, language: str) -> None:
-    """Once its entries are in a record of the present version. Those of other languages stay."""
+    """Call this once the entries are saved in the current format. The entries of other languages stay."""
     for path in paths:
         if others := [row for _, row in rows(path.read_bytes(), path, latest=1) if _is_foreign(row, source, language)]:
             with whole_file(path) as stream:

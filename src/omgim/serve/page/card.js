@@ -58,7 +58,7 @@ function showConflict(card, [sourceLang, targetLang]) {
   ]);
 }
 
-// It stands beside the draft, and takes its place only when the reviewer asks. Returns whether the card has changed.
+// An offer is shown beside the draft, and replaces it only when the reviewer asks. Returns whether the card changed.
 export function showOffer(card, offer, [, targetLang]) {
   if (offer?.version !== card.unit.version) offer = undefined;
   if (String(offer?.texts) === String(card.offer?.texts)) return false;

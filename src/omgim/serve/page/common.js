@@ -1,4 +1,4 @@
-// What both views use. Users' text only ever goes into text nodes.
+// Helpers for both views. Users' text only ever goes into text nodes, never into HTML.
 
 export const find = (selector, within = document) => within.querySelector(selector);
 export const count = (number) => number.toLocaleString("en");
@@ -24,7 +24,7 @@ export function describe(list, rows) {
 // Throws an error with the server's reason and its status. It has no status if no answer came.
 export async function call(path, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  // An address with a password in it cannot be fetched, and the browser remembers the password anyway.
+  // fetch() refuses a URL with a password in it, and the browser remembers the password anyway.
   const address = new URL(path, location.origin + location.pathname);
   const response = await fetch(address, body && post).catch(() => null);
   const answer = await response?.json().catch(() => undefined);

@@ -4,13 +4,13 @@ import { filters, isFiltered, showProgress } from "./progress.js";
 import { allTyped, dropTyped, keepTyped, same, typedOn } from "./typed.js";
 
 const FEWEST_SHOWN = 10;
-const READING_MS = 500; // nobody has read a card that came into place more lately than this
+const READING_MS = 500; // a card that came into place less than this long ago cannot have been read
 const RETRY_MS = 1000;
 const cards = find("#cards");
 const reviewer = (sessionStorage.reviewer ??= String(Math.random())); // each tab undoes its own approvals
 let language = null;
 let movedAt = -Infinity;
-let shiftedAt = -Infinity; // by an offer, which matters only to the pointer
+let shiftedAt = -Infinity; // when an offer last moved the cards, which matters only for clicks
 let offering = Promise.resolve();
 let work = Promise.resolve();
 
@@ -66,7 +66,7 @@ export async function startReview() {
   return true;
 }
 
-// The keys go on with the card that had them. If that is gone or has changed, none gets them.
+// The focus returns to the card that had it. If that card is gone or has changed, no card gets it.
 export function showReview() {
   const last = lastFocused();
   const card = last ? cardOf(last.key) : cards.firstElementChild;
@@ -86,7 +86,7 @@ function noteTyping(card) {
 
 function onClick({ target, detail }) {
   const card = target.closest("article");
-  if (detail > 1 || isRecent(shiftedAt) || card?.ariaBusy) return; // it was meant for what stood there before
+  if (detail > 1 || isRecent(shiftedAt) || card?.ariaBusy) return; // the click was meant for the previous card
   if (target.matches(".approve")) approve(card);
   else if (isRecent(movedAt)) return;
   else if (target.matches(".use")) useOffer(card);
@@ -97,7 +97,7 @@ function onClick({ target, detail }) {
 function onKey(event) {
   if (find("#review-view").hidden) return;
   const card = event.target.closest("article");
-  // Keys are known by their place: an input method hides what they are, and a Korean layout calls Z ㅋ.
+  // Keys are matched by their position, since an input method hides their names and a Korean layout calls Z ㅋ.
   if ((event.key === "Enter" || event.code.endsWith("Enter")) && (event.ctrlKey || event.metaKey) && card) {
     if (!event.repeat) approve(card);
   } else if (event.isComposing || event.keyCode === 229) {
@@ -123,7 +123,7 @@ function focus(card) {
   card.scrollIntoView({ block: "nearest" });
 }
 
-// Without a filter, the card that had the keys and those with typed text come first, wherever they rank.
+// Without a filter, the card that had the focus and those with typed text come first, wherever they rank.
 async function list() {
   const page = await ask("cards");
   const last = lastFocused();
@@ -152,7 +152,7 @@ function show(page, units) {
   findOffers();
 }
 
-// Beside the other work, as the model may take a while. Of the calls that come meanwhile, only the last is made.
+// This runs outside the queue, as the model may be slow. Of the calls that come meanwhile, only the last is made.
 function findOffers() {
   const own = offering.then(async () => {
     if (own !== offering) return;
@@ -174,7 +174,7 @@ function useOffer(card) {
   movedAt = performance.now();
 }
 
-// The unit of a typed text as it is now, unless that very text has been approved.
+// The current version of the unit that a text was typed on, unless that same text has been approved.
 async function stillTyped({ unit: then, texts }) {
   const unit = (await ask("card", { key: then.key, version: then.version })) ?? { ...then, status: "gone" };
   const isDone = unit.status === "approved" && same(unit.texts, texts) && same(unit.sources, then.sources);
@@ -197,7 +197,7 @@ function approve(card) {
   setBusy(card, true);
   inTurn(async () => {
     const answer = await untilAnswered(() => ask("approve", { key: unit.key, version: unit.version, texts }));
-    card = cardOf(unit.key) ?? card; // a search may have made it anew
+    card = cardOf(unit.key) ?? card; // a search may have rebuilt the card
     setBusy(card, !answer.status);
     if (answer.status === 409) return showChanged(card, typed);
     find(".error", card).textContent = answer.status ? `Not approved. ${answer.message}` : "";
@@ -210,7 +210,7 @@ function approve(card) {
   });
 }
 
-// A request without an answer may have arrived all the same. The server takes an approval twice without harm.
+// A request that got no answer may still have arrived. Retrying is safe, as the server accepts an approval twice.
 async function untilAnswered(request) {
   for (;;) {
     const answer = await request().catch((error) => error);

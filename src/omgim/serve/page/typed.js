@@ -1,5 +1,5 @@
 // Corrections that are not approved yet, each with the card that it was typed on.
-// The session's storage keeps a tab's own apart from other tabs', and the local one outlasts the tab.
+// sessionStorage keeps each tab's corrections apart, and localStorage keeps them after the tab is closed.
 
 const stores = [localStorage, sessionStorage];
 const read = (store, key) => JSON.parse(store.getItem(`typed ${key}`));
@@ -18,12 +18,12 @@ export function keepTyped(language, unit, texts) {
   for (const store of [sessionStorage, localStorage]) store.setItem(`typed ${unit.key}`, value);
 }
 
-// Only these texts, since another tab may have typed others on the same card.
+// Drops only these exact texts, since another tab may have typed others on the same card.
 export function dropTyped(key, texts) {
   for (const store of stores) {
     if (same(read(store, key)?.texts, texts)) store.removeItem(`typed ${key}`);
   }
 }
 
-// A field knows only line feeds.
+// A text field turns every line end into a line feed, so line ends are ignored.
 export const same = (texts, others) => texts?.join("\0").replace(/\r\n?/g, "\n") === others.join("\0").replace(/\r\n?/g, "\n");
