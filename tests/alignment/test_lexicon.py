@@ -32,6 +32,14 @@ def test_it_is_stored_whole_and_damage_is_named(lexicon, tmp_path):
         Lexicon.load(tmp_path)
 
 
+def test_a_newer_lexicon_is_not_called_damaged(lexicon, tmp_path, monkeypatch):
+    with monkeypatch.context() as newer:
+        newer.setattr("omgim.alignment.arrays.FORMAT_VERSION", 99)
+        lexicon.save(tmp_path)
+    with pytest.raises(InputError, match="Upgrade omgim"):
+        Lexicon.load(tmp_path)
+
+
 def test_reranking_prefers_the_hypothesis_that_leaves_nothing_out_or_untranslated(lexicon):
     beam = [Hypothesis("", [], -0.1, "end"), Hypothesis("short", [101], -0.2, "end")]
     beam += [Hypothesis("copied", [1, 2], -0.35, "end")]

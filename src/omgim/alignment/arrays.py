@@ -29,5 +29,7 @@ def load_arrays(kind: Callable[..., _Record], path: Path) -> _Record | None:
             if int(stored.metadata()["format_version"]) > FORMAT_VERSION:
                 raise InputError(f"{path}: its format is newer than this omgim reads. Upgrade omgim.")
             return kind(*(stored.get_tensor(item.name) for item in fields(kind)))  # type: ignore[arg-type]
+    except InputError:  # it is a ValueError too, and has its own message
+        raise
     except (SafetensorError, KeyError, TypeError, ValueError):
-        raise InputError(f"{path} is damaged. Restore it from a copy, or delete it to do without.") from None
+        raise InputError(f"{path} is damaged. Restore it from a copy, or delete it to translate without it.") from None
