@@ -132,7 +132,7 @@ def _translate_files(arguments: argparse.Namespace) -> int:
     if done := len(jobs) - len(outputs.remaining):
         log.info(f"Going on with a stopped job: {done:,} of {len(jobs):,} files are done, and stay as they are.")
     for error in unreadable:
-        log.warning(f"passed over {error}")
+        log.warning(f"skipped {error}")
     drafter, tally, failures, written = drafting.open_drafter(arguments), Tally(), len(unreadable), 0
     options = _input_options(arguments, drafter.source_lang, drafter.target_lang)
     with drafting.keeping_answers(arguments, drafter) as drafter, drafting.progress_bar(" texts") as progress:
@@ -141,7 +141,7 @@ def _translate_files(arguments: argparse.Namespace) -> int:
                 if not arguments.input.is_dir():
                     raise result.error
                 if not isinstance(result.error, NoMessagesError):
-                    log.warning(f"passed over {result.error}")
+                    log.warning(f"skipped {result.error}")
                     failures += 1
                 continue
             written += 1
@@ -169,10 +169,11 @@ def _update(arguments: argparse.Namespace) -> int:
 
 def _check(arguments: argparse.Namespace) -> int:
     from omgim.project import reports
-    from omgim.project.check import FAILING, check, statuses
+    from omgim.project.check import check
     from omgim.project.files import Files
     from omgim.project.planning import plan_updates
     from omgim.translation.glossaries import load_glossary
+    from omgim.units.project_file import FAILING, statuses
 
     failing = statuses(arguments.fail_on) if arguments.fail_on else FAILING
     plan_updates(arguments.input, arguments.output)

@@ -14,9 +14,7 @@ from omgim.project.files import Files
 from omgim.project.terms import unfollowed_terms
 from omgim.text.glossary import Glossary
 from omgim.units.opening import TranslatedFile, without_collecting
-from omgim.units.project_file import FAILING, Status, statuses
-
-__all__ = ["FAILING", "Checked", "Finding", "Status", "check", "findings", "statuses"]
+from omgim.units.project_file import Status
 
 
 class Finding(NamedTuple):
