@@ -29,7 +29,8 @@ def test_flags_override_the_recipe_and_text_stays_text(tmp_path):
 @pytest.mark.parametrize("recipe", sorted(shipped("configs").glob("*.yaml")), ids=lambda path: path.stem)
 def test_shipped_recipes_load_by_name_from_anywhere(recipe, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    flags = {"model_name_or_path": "base"} if recipe.stem == "lora" else {}
+    text = {"source_text": "en.txt"}
+    flags = {"lora": {"model_name_or_path": "base"}, "distillation": text, "student": text}.get(recipe.stem, {})
     assert load_config(recipe.stem, **flags) == load_config(f"configs/{recipe.name}", **flags) != load_config()
 
 

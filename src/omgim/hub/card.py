@@ -50,7 +50,7 @@ def write_card(folder: Path, info: RunInfo, repo_id: str, uploaded: Files, licen
     )
     environment.filters |= {"code": _code, "language": _language, "one_line": _one_line, "repr": repr}
     environment.filters |= {"quote": shlex.quote, "gain": describe_gain, "thousands": "{:,}".format}
-    environment.filters["verdict"] = verdict_of  # not the stored word, which earlier releases gave for less
+    environment.filters["verdict"] = verdict_of  # not the stored verdict, for which earlier releases asked less
     environment.tests["useless"] = no_better_than_copying
     adapter = read_json_object(folder / ADAPTER_FILE) if is_adapter(folder) else None
     is_ours = (folder / RUN_FILE).is_file()
@@ -116,15 +116,12 @@ def _metadata(folder: Path, info: RunInfo, repo_id: str, licence: dict[str, Any]
         for corpus, scores in info.scores.items()
         for metric, label in _METRICS.items()
     ]
+    is_lora = is_adapter(folder) and read_json_object(folder / ADAPTER_FILE).get("peft_type") == "LORA"
     return ModelCardData(
         language=list(dict.fromkeys(languages)) or None,
         library_name="peft" if is_adapter(folder) else "transformers",
         pipeline_tag="translation",
-        tags=[
-            "translation",
-            "omgim",
-            *["lora"] * (is_adapter(folder) and read_json_object(folder / ADAPTER_FILE).get("peft_type") == "LORA"),
-        ],
+        tags=["translation", "omgim", *(["lora"] if is_lora else [])],
         base_model=base,
         base_model_relation=base and ("adapter" if is_adapter(folder) else "finetune"),
         metrics=list(_METRICS) if results else None,

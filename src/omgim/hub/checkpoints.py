@@ -58,7 +58,7 @@ class CheckpointUploader:
                     return
             try:
                 self._upload(*job)
-            except Exception as error:  # the run is worth more than any upload
+            except Exception as error:  # a failed upload must not stop the training
                 _warn(job[0], error)
             finally:
                 shutil.rmtree(job[0], ignore_errors=True)

@@ -51,7 +51,7 @@ def resume_files(checkpoint: Path, run_folder: Path) -> Files:
 
 
 def _public_plan(run_folder: Path) -> dict[str, Any]:
-    """Of a setting that stays at home it says only that it was given, so that it is not forgotten on resuming."""
+    """For a setting that is not uploaded it says only that it was given, so that resuming asks for it."""
     plan = read_versioned(run_folder / _PLAN)
     given = {name for name, setting in SETTINGS.items() if plan["asked"].get(name, setting.default) != setting.default}
     withheld = sorted(given.difference(allowed.SETTINGS).union(plan.get("withheld", ())))
@@ -68,7 +68,9 @@ def restore_checkpoint(source: str, output_dir: Path, token: str | None = None) 
     run_folder = found if (found / _PLAN).is_file() else found.parent
     needed = [*(found / name for name in (RUN_FILE, _OWN_STATE, _TRAINER_STATE, "optimizer.pt")), run_folder / _PLAN]
     missing = [path.name for path in (*needed, run_folder / _TOKENIZER) if not path.exists()]
-    if missing := missing + ["the weights"] * (not weight_files(found)):
+    if not weight_files(found):
+        missing.append("the weights")
+    if missing:
         raise InputError(
             f"{source}: no checkpoint that omgim can resume, as it lacks {', '.join(missing)}. Give one of an "
             "unfinished run or one pushed with --hub_strategy checkpoint, or start from --model_name_or_path."
@@ -83,7 +85,7 @@ def restore_checkpoint(source: str, output_dir: Path, token: str | None = None) 
             log.info(f"{output_dir} holds this run already; going on from its {newest.name}")
             return newest
     else:
-        with whole_file(output_dir / _PLAN) as plan:  # first, as it shows whose the tokenizer is
+        with whole_file(output_dir / _PLAN) as plan:  # first, as it is the proof that omgim wrote the tokenizer
             plan.write((run_folder / _PLAN).read_bytes())
         with whole_folder(output_dir / _TOKENIZER) as tokenizer:
             _copy(run_folder / _TOKENIZER, tokenizer, MODEL_PATTERNS)

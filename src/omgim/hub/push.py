@@ -141,7 +141,8 @@ def push_after_training(config: TrainConfig, folder: Path) -> Repository:
     except (OmgimError, KeyboardInterrupt) as error:
         model = str(folder.absolute() if str(folder).startswith("-") else folder)
         command = ["omgim", "push", "--model", model, "--hub_model_id", config.hub_model_id or ""]
-        command += ["--hub_private_repo"] * bool(config.hub_private_repo)
+        if config.hub_private_repo:
+            command.append("--hub_private_repo")
         token = ", adding your --hub_token" if config.hub_token else ""  # a token is never printed
         raise OmgimError(
             f"{str(error) or 'the upload was interrupted.'} The run is saved. To upload it, run this{token}:\n"

@@ -89,7 +89,7 @@ class Repository:
             self.id = f"{account['name']}/{self.id}"
         owner = self.id.partition("/")[0]
         names = {member["name"].lower() for member in (account, *account.get("orgs", []))}
-        # A fine-grained token need not list its organisations, so the last word is left to the Hub.
+        # A fine-grained token need not list its organisations, so the Hub decides at the upload.
         if role == "write" and owner.lower() not in names:
             log.warning(f"the Hub token is {account['name']}'s, who is not in {owner}. Check --hub_model_id.")
 
@@ -134,7 +134,7 @@ class Repository:
         removals = [CommitOperationDelete(name) for name in self.files() if is_ours(name) and name not in files]
         with self._explaining_failures():
             if self._existing is None:
-                # Should one have appeared since the check, it may be public.
+                # A repository that has appeared since the check may be public.
                 self._api.create_repo(self.id, private=self.private, exist_ok=not self.private)
             self._api.create_commit(self.id, [*removals, *additions], commit_message=message)
 

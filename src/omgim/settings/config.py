@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from omgim.formats.options import ReadOptions
-from omgim.models.families import ARCHITECTURES
+from omgim.models.families import ARCHITECTURES, DEFAULT_ARCHITECTURE
 from omgim.settings.languages import one_language
 from omgim.text.user_patterns import checked
 
@@ -80,7 +80,7 @@ class TrainConfig(BaseModel):
     max_steps: int | None = _setting(None, "number of updates; alone, it makes a run repeatable", gt=0)
     num_train_epochs: float | None = _setting(None, "number of passes over the data", gt=0)
 
-    architecture: Architecture | None = _setting(None, "of a new model (default: pegasus)")
+    architecture: Architecture | None = _setting(None, f"of a new model (default: {DEFAULT_ARCHITECTURE})")
     vocab_size: int | None = _setting(None, "most subword pieces", gt=0)
     d_model: int | None = _setting(None, "model width", gt=0)
     encoder_layers: int | None = _setting(None, "encoder depth", gt=0)
@@ -121,7 +121,7 @@ class TrainConfig(BaseModel):
     max_grad_norm: float = _setting(1.0, "clip gradients to this norm; 0 for no clipping", ge=0)
     label_smoothing_factor: float = _setting(0.1, "label smoothing", ge=0, lt=1)
     scheduled_sampling: float = _setting(0.0, "final share of inputs that are the model's own guesses", ge=0, le=1)
-    sampled_softmax: float | None = _setting(None, "share of the run that scores only some tokens", ge=0, le=1)
+    sampled_softmax: float | None = _setting(None, "share of the run whose loss samples the vocabulary", ge=0, le=1)
     seed: int = _setting(42, "random seed", ge=0, lt=2**32)
     data_seed: int | None = _setting(None, "seed of the batch order (default: the seed)", ge=0)
     bf16: bool | None = _setting(None, "compute in bfloat16 (default: where the hardware has it)")

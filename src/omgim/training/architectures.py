@@ -12,6 +12,7 @@ from typing import Any
 
 from omgim.corpus.reading import TextPair, iter_pairs
 from omgim.errors import InputError, OmgimError
+from omgim.models.families import BY_NAME
 from omgim.models.locating import weights_fingerprint
 from omgim.settings.config import SHAPE_KEYS, TrainConfig
 from omgim.settings.recipes import load_config
@@ -47,7 +48,7 @@ class ArchitectureComparison:
             if not _is_finished(run):
                 log.info(f"Training {run.name} into {run}")
                 own = [f"--architecture={run.name}", f"--output_dir={run}"]
-                if run.name == "pegasus":  # left to itself, it is planned by sizes of its own
+                if BY_NAME[run.name].tuning != BY_NAME[_COMPARED[0]].tuning:  # it would be planned with other sizes
                     own += [f"--{key}={_terms(self.runs[0])[key]}" for key in SHAPE_KEYS]
                 run_training([*self._arguments(), *own])
                 record["weights"][run.name] = weights_fingerprint(run)

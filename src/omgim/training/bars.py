@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 @contextmanager
 def no_library_bars() -> Iterator[None]:
-    """They are as they were afterwards."""
+    """Hides the libraries' progress bars, and restores their settings afterwards."""
     import datasets
     from huggingface_hub import utils as hub
     from transformers.utils import logging as transformers

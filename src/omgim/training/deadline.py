@@ -12,7 +12,7 @@ _Item = TypeVar("_Item")
 _PAIRS_BETWEEN_LOOKS = 4096
 _FEWEST_SECONDS_TO_PROJECT = 2
 _START_SECONDS = 10  # of one core
-_JOB_PER_PASS = 6  # a job worth running lasts so many times as long as its start, or a pass over its text
+_JOB_PER_PASS = 6  # the minutes that a message suggests are this many times the time to start or to read the text
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Deadline:
     started: float  # as `time.time()` counts
     minutes: float | None = None  # of the whole job, unless omgim chooses them
     lent: float = 0.0  # seconds that an earlier phase left over; negative if it overran
-    may_refuse: bool = True  # not once the job has work to show
+    may_refuse: bool = True  # False once the job has trained something
 
     @property
     def left(self) -> float:
@@ -28,7 +28,7 @@ class Deadline:
         return self.started + 60 * (self.minutes or math.inf) - time.time()
 
     def watched(self, pairs: Iterable[_Item], total: int = 0) -> Iterator[_Item]:
-        """The pairs, until it shows that going through them takes all the time. `total` lets that show sooner."""
+        """Yields the pairs, but refuses once reading them would take all the time. `total` lets it tell sooner."""
         began = time.time()
         for count, pair in enumerate(pairs, 1):
             yield pair

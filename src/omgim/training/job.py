@@ -54,10 +54,9 @@ class Job:
     def __init__(self, asked: TrainConfig, started: float, callbacks: Sequence[TrainerCallback]) -> None:
         self._base, self._callbacks = open_base(asked), callbacks
         settled = with_languages(with_launcher_settings(asked), self._base)
-        self._process = trainer_arguments(settled).process_index  # this also connects the processes
+        process = trainer_arguments(settled).process_index  # this also connects the processes
         self.settings = phases.with_default_length(first_settings(settled))
-        self._inputs = inputs_of(self.settings, self._base)
-        self.folder = self._folder_for(phases.final_settings(self.settings))
+        self.folder = RunFolder(phases.final_settings(self.settings), process, inputs_of(self.settings, self._base))
         self._deadline = Deadline(started, self.settings.max_minutes)
         self._shares = phases.Shares.of(self.settings)
 
@@ -78,7 +77,7 @@ class Job:
         began = time.time()
         if teacher:
             data = self._translate(texts.pop(0), teacher, data, self._shares.teacher)
-        deadline, known = self._learn_background(data, seconds_later=time.time() - began)
+        deadline, known = self._learn_background(data, teacher_seconds=time.time() - began)
         if self._base and self._base.info:
             data = with_background(data, self._base.folder, self._base.info, known)
         if texts:
@@ -106,7 +105,7 @@ class Job:
         until = time.time() + 60 * (minutes or math.inf)
         return data.with_synthetic(texts.role, *synthesize(texts, teacher, data, self.folder, until))
 
-    def _learn_background(self, data: TrainingData, seconds_later: float) -> tuple[Deadline, Sequence[TextPair]]:
+    def _learn_background(self, data: TrainingData, teacher_seconds: float) -> tuple[Deadline, Sequence[TextPair]]:
         """Returns the final run's deadline, and the background if the model to adapt has learned it already."""
         deadline = self._deadline
         if not self.settings.background:
@@ -116,19 +115,19 @@ class Job:
                     "inherits them. To do without, train the base again with --background."
                 )
             return deadline, ()
-        own = replace(deadline, started=deadline.started + seconds_later)
-        general = train_general(self.settings, self._base, data, own, self._inputs, self._callbacks)
+        own = replace(deadline, started=deadline.started + teacher_seconds)
+        general = train_general(self.settings, self._base, data, own, self.folder, self._callbacks)
         if not general.known:
             self._base = open_base(self.folder.config)
             return Deadline(time.time(), deadline.minutes, general.seconds_left, may_refuse=False), ()
-        self.folder = self._folder_for(phases.project_alone(self.settings))
+        self.folder = self.folder.with_config(phases.project_alone(self.settings))
         minutes = self.folder.config.max_minutes
         # Reading the background took some of the time, which matters where the project has it all.
         lent = min(0, deadline.left - 60 * minutes) if minutes else 0
         return replace(deadline, started=time.time(), lent=lent), general.known
 
     def _train_reverse(self, data: TrainingData) -> Teacher:
-        folder = self._folder_for(phases.reverse_settings(self.settings))
+        folder = self.folder.with_config(phases.reverse_settings(self.settings))
         pairs, languages = reversed_data(data, folder, self.folder.own_work), self._languages_for("back_translated")
         if len(pairs.train) < _FEWEST_FOR_A_REVERSE_MODEL:
             log.warning(
@@ -143,7 +142,7 @@ class Job:
     def _train_control(self, data: TrainingData, ends: float) -> dict[str, str]:
         """Returns its translations of the validation sentences."""
         mix = mix_of(data)
-        folder = self._folder_for(phases.control_settings(self.folder.config, mix.control_length, mix.weight))
+        folder = self.folder.with_config(phases.control_settings(self.folder.config, mix.control_length, mix.weight))
         config = _ending_by(folder.config, ends, share=mix.control_length / (1 + mix.control_length))
         pairs = control_data(data, folder)
         base = self._ready_base(config, pairs)
@@ -162,9 +161,6 @@ class Job:
         if self._base and config.trim_vocabulary:
             return trimmed(self._base, config, data, self.folder.own_work)
         return self._base
-
-    def _folder_for(self, config: TrainConfig) -> RunFolder:
-        return RunFolder(config, self._process, self._inputs)
 
     def _starting_now(self) -> Deadline:
         return Deadline(time.time(), self._deadline.minutes, may_refuse=False)

@@ -65,7 +65,7 @@ def make_tokenizer(phase: Phase, config: TrainConfig, base: Base | None, data: T
     if base is None:
         texts = [text for pair in data.sample(_PAIRS_FOR_TOKENIZER) for text in pair]
         if phase is Phase.GENERAL and primary_language(config.target_lang or "") == "ko":
-            texts = with_nouns_apart(texts)  # it does nothing for the model alone, but much for retrieval
+            texts = with_nouns_apart(texts)  # so that retrieval finds a noun whatever its particle
         if tagged := data.synthetic.get("back_translated"):
             texts += [SYNTHETIC_TAG] * min(len(tagged), _PAIRS_FOR_TOKENIZER)  # so that it is a single piece
         return learn_tokenizer(texts, config.vocab_size)

@@ -71,7 +71,7 @@ class _Watch:
             thread.join(5 * _BEAT)
 
     def _listen(self) -> None:
-        with suppress(RuntimeError):  # the store is gone, and the countdown takes its course
+        with suppress(RuntimeError):  # the store is gone, so the countdown will end this process
             store, heard = _store(), dict.fromkeys(self._patience, 0)
             while not self._stopped.is_set():
                 store.add(f"beats/{self._rank}", 1)
@@ -90,7 +90,9 @@ class _Watch:
                         message = self._explain(f"process {rank} of this run has stopped answering")
                         print(f"\nerror: {message}", file=sys.stderr, flush=True)
                     finally:
-                        os._exit(OmgimError.exit_status)  # the main thread waits inside Gloo, deaf to exceptions
+                        os._exit(
+                            OmgimError.exit_status
+                        )  # the main thread waits inside Gloo, where no exception reaches it
 
 
 def _choose_interface() -> None:
@@ -99,7 +101,7 @@ def _choose_interface() -> None:
         return
     address = _way_to(os.environ["MASTER_ADDR"])
     if os.environ.get("TORCHELASTIC_USE_AGENT_STORE") == "True":  # a launcher's store is there before any process
-        # The first machine may know itself by a loopback address. The last one knows at which it is really found.
+        # The first machine may know itself by a loopback address. The last one knows its real address.
         if int(os.environ["RANK"]) == int(os.environ["WORLD_SIZE"]) - 1:
             _store().set("first machine", address[1])
         elif ipaddress.ip_address(address[0]).is_loopback:

@@ -13,7 +13,7 @@ from omgim.models.families.tuning import Size, Tuning
 from omgim.settings.config import TrainConfig
 
 _SAMPLED_VOCABULARY = 1500  # about as many tokens as a sampled softmax scores
-_PARAMETERS_PER_CORPUS_TOKEN = 20  # the most that a corpus can support
+_PARAMETERS_PER_CORPUS_TOKEN = 20  # a larger model would only memorise the corpus
 _START_AND_END_SECONDS = 20
 _GENTLE_RATE, _GENTLE_TOKENS = 1e-3, 500_000  # a shorter run needs a higher rate to get as far
 _MOST_VALIDATIONS = 6
@@ -215,6 +215,6 @@ def _batch_tokens(config: TrainConfig, load: Workload, machine: Machine, tokens:
     wanted = 1024 if config.max_steps else wanted
     if not load.base_parameters or load.base_is_ours:
         return max(768, round(wanted / 256) * 256)
-    # A pretrained model affords few tokens, and a laptop has room for few of its activations.
+    # A pretrained model's activations are large, so a laptop has memory only for small batches.
     room = _MOST_PARAMETERS_TIMES_TOKENS / load.base_parameters if machine.on_cpu else wanted
     return max(256, round(min(wanted, room) / 128) * 128)

@@ -74,10 +74,12 @@ def tune_process() -> None:
 
 
 def tune_waiting_and_memory() -> None:
-    # Threads that spin while they wait do next to no work once another program takes a core.
+    # By default torch's threads busy-wait for each other, and training almost stops if another program takes a core.
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ["OMP_WAIT_POLICY"] = "passive"
-        os.environ.setdefault("GOMP_SPINCOUNT", "1500")  # some tens of microseconds, about what waking up costs
+        os.environ.setdefault(
+            "GOMP_SPINCOUNT", "1500"
+        )  # some tens of microseconds, about as long as waking a thread takes
     # PyTorch keeps each thread's oneDNN kernels, which oneDNN keeps once for all. That is 400 MB, and no faster.
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
     if sys.platform == "linux":

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 _WORD = re.compile(r"\w+")
 _MOST_REPLAYED = 30_000  # pairs
 _PROJECT_SHARE = 0.3  # of the tokens in a pass
-_SHARPNESS = 4  # at 0 the draw is blind; when very high, it takes only the most alike
+_SHARPNESS = 4  # at 0 the draw is uniform; a high value takes only the pairs that are most like the project's
 _MOST_REPEATS = 6  # of a project's pair in one pass
 
 

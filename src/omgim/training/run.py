@@ -82,7 +82,7 @@ class TrainingRun:
 
     @property
     def is_split_in_halves(self) -> bool:
-        """For small models of our own making, whose passes share no state and draw only numbers that we hand them."""
+        """Only for small models that omgim built, since two passes at once must share no state or random numbers."""
         machine, load, plan = self.machine, self.workload, self.plan
         is_ours = (load.base_parameters is None or load.base_is_ours) and not plan.modeling_file
         is_plain = is_ours and not plan.use_peft
@@ -145,7 +145,7 @@ def prepare_run(setup: RunSetup) -> TrainingRun:
     sidecars = _learn_sidecars(setup, examples)
     set_seed(plan.seed)
     model = making.make_model(plan, base, tokenizer)
-    if sidecars.lexicon and plan.architecture == "pegasus":
+    if sidecars.lexicon and base is None and family_of(model).starts_from_corpus:
         making.start_from_corpus(model, examples, sidecars.lexicon)
     model.to(state.device)
     _refuse_leaks(plan, model, examples)
@@ -216,7 +216,7 @@ def _encode(setup: RunSetup, tokenizer: Any, conventions: Conventions) -> Exampl
 
 
 def _learn_sidecars(setup: RunSetup, examples: Examples) -> Sidecars:
-    """For a new model and its descendants. A pretrained one knows far more words than a user's corpus holds."""
+    """For a new model and those adapted from it. A pretrained one knows far more words than the corpus shows."""
     base, data = setup.base, setup.data
     sidecars = Sidecars.load(base.folder, base.info) if base and base.info else Sidecars()
     learned = base.info.data.get("train") if base and base.info and not base.info.base else None

@@ -60,7 +60,7 @@ def against_control(
 
 
 def translate_tests(run: TrainingRun, callback: RunCallback) -> dict[str, Scored]:
-    """As in a validation. An adapted model gets no sentence that its base did not."""
+    """With the validation's search. An adapted model translates only the sentences that its base did."""
     scored = {}
     for name in _tests(run):
         pairs, before = run.data.held_out[name], callback.record.before.get(name)

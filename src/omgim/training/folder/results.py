@@ -106,7 +106,7 @@ def conclude(run: TrainingRun, callback: RunCallback) -> Outcome | None:
 
 
 def _export(run: TrainingRun, validator: Validator, generated: list[str]) -> None:
-    """The run is worth more than its export, so a failure only warns."""
+    """A failure only warns, so that the trained model is still saved."""
     try:
         sources, references = zip(*spread(validator.pairs, CHECKED_SENTENCES), strict=True)
         sample = Sample(sources, references, spread(generated, CHECKED_SENTENCES), validator.search)
@@ -122,7 +122,7 @@ def _quoted(run: TrainingRun) -> str:
 
 
 def _calibration_pairs(run: TrainingRun, callback: RunCallback, stored: StoredPairs | None) -> list[TextPair] | None:
-    """Without the fast engine, only what one validation affords. None if there is no time for enough."""
+    """Without the fast engine, only as many as a validation has. None if there is no time for enough."""
     is_fast, validated = (run.folder.results / EXPORT_FOLDER).is_dir(), callback.validator.pairs
     is_hurried = len(validated) < min(run.plan.max_eval_samples, run.workload.valid_pairs)
     pairs = run.calibration_pairs() if is_fast or is_hurried else validated

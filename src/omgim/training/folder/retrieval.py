@@ -18,7 +18,7 @@ _MOST_FITTED_ON = 300
 
 
 def store_pairs(run: TrainingRun) -> StoredPairs | None:
-    """Only a run with a background keeps any. One on a large corpus of its own would gain too little for the time."""
+    """Only a run with a background keeps any. For a large corpus, retrieval gains too little for its time."""
     if run.data.stored is None:
         return None
     stored = run.data.stored.under(run.data.train.with_format("arrow")[:].select(["source", "target"]))

@@ -54,14 +54,19 @@ class RunFolder:
 
     def __init__(self, config: TrainConfig, process: int = 0, inputs: Sequence[str | Path | None] = ()) -> None:
         self.config, self.path, self.inputs = config, Path(config.output_dir or ""), inputs
+        self._process = process
         self.unfinished = self.path / UNFINISHED_FOLDER
         self.work = self.unfinished / ".omgim-work"  # deleted as a whole, so it has a name that no user would choose
         self.results = self.work / "results"  # the finished run is put together here
         self.own_work = self.work / f"process-{process}"
         self.dropped_path = (self.own_work if process else self.results) / DROPPED_FILE
-        # Who asks for a checkpoint at each epoch expects to find them all afterwards.
+        # A user who asks for a checkpoint at each epoch expects to find them all afterwards.
         self._asked_to_keep = sys.maxsize if config.save_strategy == "epoch" else int(config.save_strategy == "best")
         self._plan_file, self._tokenizer = self.unfinished / "plan.json", self.unfinished / TOKENIZER_FOLDER
+
+    def with_config(self, config: TrainConfig) -> "RunFolder":
+        """The folder of another run of the same job."""
+        return RunFolder(config, self._process, self.inputs)
 
     @contextmanager
     def claimed(self, check: bool = True) -> Iterator[None]:
@@ -94,7 +99,7 @@ class RunFolder:
         self._refuse_strangers_among_results()
         for checkpoint in checkpoints(self.path):
             self._refuse_stranger(checkpoint)
-        # A run that can be resumed found the folder empty or was told to replace it; `resume_point` judges the rest.
+        # A run that can be resumed passed this check when it began. `resume_point` checks that it is the same run.
         taken = own_files.run_files(self.path) or export_files(self.path / EXPORT_FOLDER) or self._own_checkpoints()
         if taken and not self._can_resume() and not self.config.overwrite_output_dir:
             raise InputError(
@@ -147,7 +152,7 @@ class RunFolder:
             self.unfinished.rmdir()
 
     def _forget_plan(self) -> None:
-        """The plan shows whose the tokenizer is, so it is written first and deleted last."""
+        """The plan is the proof that omgim wrote the tokenizer, so it is written first and deleted last."""
         if self._has_plan():
             remove_own(self._tokenizer, TOKENIZER_PARTS)
             self._plan_file.unlink()

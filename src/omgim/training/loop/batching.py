@@ -41,7 +41,7 @@ class Batches:
         updates = chain.from_iterable(map(self.epoch, count()))
         shares = ((rows, part) for rows in updates for part in range(self.rank, parts, self.processes))
         for rows, part in islice(shares, self.skip, None):
-            # With fewer pairs than parts, a process still has to take its step: on a pair that counts for nothing.
+            # With fewer pairs than parts, a process still has to take its step: on a pair without labels.
             yield self.collate(rows[part::parts]) if part < len(rows) else self.collate(rows[:1], counted=False)
 
     @cached_property

@@ -139,7 +139,7 @@ class RunCallback(TrainerCallback):
             self.record.losses.append((self.record.step, logs["loss"]))
 
     def validate(self, step: int) -> Validation:
-        is_first = not self.record.validations  # scores compare only on one sample, so this one settles it
+        is_first = not self.record.validations  # it fixes the sample, since scores compare only on the same one
         result = self.validator(self.pacing.validation_allowance if is_first else math.inf)
         size, whole = len(self.validator.pairs), len(self.run.data.held_out["valid"])
         if is_first and size < whole:

@@ -19,7 +19,7 @@ _UNUSED_RATES = ("attention_dropout", "activation_dropout", "encoder_layerdrop",
 
 
 def has_direct_pass(model: Any) -> bool:
-    """A wrapped model, such as one with an adapter, has none. Nor has one with a kind of dropout omgim never sets."""
+    """Not for a wrapped model, such as one with an adapter, nor for kinds of dropout that omgim never sets."""
     if not isinstance(model, PreTrainedModel) or not family_of(model).has_direct_pass:
         return False
     return model.device.type == "cpu" and not any(getattr(model.config, name) for name in _UNUSED_RATES)

@@ -15,7 +15,7 @@ from omgim.training.loop.loss import IGNORED_LABEL, SampledSoftmax, summed_loss
 
 @dataclass(frozen=True)
 class TeacherForcing:
-    model: Any  # unwrapped; a call takes the wrapper that several processes train through
+    model: Any  # unwrapped; `loss` is given the wrapper that keeps several processes in step
     precision: torch.dtype = torch.float32
     random: torch.Generator | None = None  # for passes that run at the same time
 
@@ -57,7 +57,7 @@ class TeacherForcing:
         return mixed
 
     def _hidden_states(self, model: Any, batch: dict[str, Tensor], decoder_ids: Tensor) -> Tensor:
-        """(B, T, D): what the output layer is given. The layer itself gets no positions, and so costs nothing."""
+        """(B, T, D): what the output layer is given. That layer is run on no positions, to skip its cost."""
         if has_direct_pass(model) and not self.replays_layers:
             direct = DirectPass(model, self.precision, self.random)
             return direct.hidden_states(batch["input_ids"], batch["attention_mask"], decoder_ids)

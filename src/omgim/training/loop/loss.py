@@ -35,7 +35,7 @@ def summed_loss(hidden: Tensor, weight: Tensor, bias: Tensor | None, labels: Ten
 class SampledSoftmax:
     """Scores the batch's own target tokens and a draw from the others, weighted to stand for them all.
 
-    A batch uses a small part of the vocabulary, and the output layer is otherwise the dearest part of a step.
+    A batch uses a small part of the vocabulary, and the output layer is otherwise the slowest part of a step.
     """
 
     def __init__(self, token_counts: Tensor) -> None:
@@ -81,7 +81,7 @@ class _SummedLoss(torch.autograd.Function):
             errors = logits.softmax(-1)
             right_probability = errors.gather(1, right).float()
             surprise = -right_probability.clamp_min(torch.finfo(torch.float32).tiny).log()
-            # The smoothed part is logsumexp - mean logit, and logsumexp is the right logit plus its surprise.
+            # The smoothed part is logsumexp - mean logit, and logsumexp is the right token's logit plus its loss.
             loss += (real * (surprise + smoothing * (logits.gather(1, right) - mean_logit[part, None]))).sum()
             errors.scatter_(1, right, (right_probability - (1 - smoothing)).to(errors.dtype))
             errors -= smoothing / vocabulary

@@ -81,7 +81,7 @@ def _shaped_like(parameter: Tensor, wide: Tensor) -> Tensor:
 def parameter_groups(model: Any, learning_rate: float, muon: bool, with_sines: bool = False) -> list[dict[str, Any]]:
     """Parameters grouped by how they are trained: with which method, at what rate, and whether they decay.
 
-    Frozen sine tables never move, but the checkpoints of a full fine-tune have a place for them: `with_sines`.
+    `with_sines` includes the frozen position tables, since stored checkpoints of a full fine-tune list them.
     """
     output_layer = set(model.get_output_embeddings().parameters())
     matrices = {module.weight for module in model.modules() if isinstance(module, nn.Linear)} - output_layer

@@ -12,7 +12,7 @@ _STEEP: tuple[Quintic, ...] = ((7.6667, -20.4436, 14.4887), (3.532, -2.587, 0.50
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
-    """Takes (N, rows <= columns). In float32, where products are dear, three steep steps do for five gentle ones."""
+    """Takes (N, rows <= columns). Products are slow in float32, so three steep steps replace five gentle ones."""
     x = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp_min(1e-7)
     return _steep_steps(x) if x.dtype == torch.float32 else _gentle_steps(x)
 
@@ -38,7 +38,7 @@ def _steep_steps(x: Tensor) -> Tensor:
             gram = x @ x.mT
             step = _step_matrix(gram, gram @ gram, quintic)
         return step @ x
-    all_steps = step  # a wide matrix is dear to multiply, so the steps are gathered on its short side
+    all_steps = step  # a wide matrix is slow to multiply, so the steps are gathered on its short side
     for quintic in _STEEP[1:]:
         gram = step @ gram @ step
         step = _step_matrix(gram, gram @ gram, quintic)
@@ -47,7 +47,7 @@ def _steep_steps(x: Tensor) -> Tensor:
 
 
 def _step_matrix(gram: Tensor, squared: Tensor, quintic: Quintic) -> Tensor:
-    """What a matrix with this Gram matrix is multiplied by. `squared` is used up."""
+    """What a matrix with this Gram matrix is multiplied by. `squared` is overwritten."""
     a, b, c = quintic
     step = squared.mul_(c).add_(gram, alpha=b)
     step.diagonal(dim1=1, dim2=2).add_(a)

@@ -19,13 +19,13 @@ log = logging.getLogger(__name__)
 # Shares of the time limit.
 _ONE_VALIDATION = 0.07
 _ALL_VALIDATIONS = 0.15
-_TESTS = 0.08  # an adapted model's take that twice, before and after
+_TESTS = 0.08  # twice for an adapted model: before and after training
 _CALIBRATION = 0.08  # with retrieval
 _EXTRAS = 0.3  # the export, the quality estimate, averaging and the scores with a beam
 
 FEWEST_UPDATES = 20
 _FEWEST_USEFUL_UPDATES = 100
-_FEWEST_CALIBRATED = FEWEST_PAIRS + 10  # some have nothing to judge
+_FEWEST_CALIBRATED = FEWEST_PAIRS + 10  # some pairs have no words to translate
 _MARGIN = 1.3  # on work that cannot be cut short
 _WITHOUT_CACHE = 4  # times as slow
 _WITH_RETRIEVAL = 12  # what fitting the trust and a beam cost, in greedy translations
@@ -161,7 +161,7 @@ class Pacing:
 
     @property
     def _saving(self) -> float:
-        """Writing, scoring, drawing and leaving. A general model also makes up what the next phase would lack."""
+        """Seconds to write, score and exit. A general model also ends early where the next phase would lack time."""
         seconds = self._crowding * (2 + self._trained / 10e6)
         if self.run.phase is Phase.GENERAL and self.run.deadline.minutes:
             next_phase = self._crowding * (_NEXT_PHASE_SECONDS + len(self.run.data.train) / 8000)

@@ -21,7 +21,7 @@ def prefers_onednn() -> bool:
 
 @contextmanager
 def _through_onednn() -> Iterator[None]:
-    """PyTorch hands float32 products to oneDNN only along with leave to round them, which takes a matrix unit."""
+    """PyTorch uses oneDNN for float32 only if it may round. Without a matrix unit, oneDNN does not round."""
     matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     before, matmul.fp32_precision = matmul.fp32_precision, "bf16"
     try:

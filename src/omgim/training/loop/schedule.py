@@ -39,7 +39,7 @@ class Budget:
             now = self._clock()
             spent, self._last = now - self._last, now
             left = self.left
-            # The share of what remained that has now gone: a deadline that moves bends the curve but never breaks it.
+            # Advance by the used share of the remaining time, so that the rate never jumps when the deadline moves.
             by_time = 1.0 if left <= 0 else self.done + (1 - self.done) * spent / (spent + left)
         self.done = min(1.0, max(by_steps, by_time))
         return self.done
