@@ -3,7 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from omgim.text.normalize import normalize
-from omgim.text.sentences import sentence_ranges, split_sentences
+from omgim.text.sentences import sentence_ranges
+
+
+def split_sentences(text):
+    return [text[start:end] for start, end in sentence_ranges(text)]
 
 
 @pytest.mark.parametrize(

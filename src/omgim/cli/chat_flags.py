@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from omgim.cli.model_flags import DEFAULT_MODEL
 from omgim.cli.parsing import positive_int
 from omgim.errors import InputError
-from omgim.text.locale_names import locale_in_path
+from omgim.text.locale_names import languages_of_paths
 
 if TYPE_CHECKING:
     from omgim.units.project_file import ProjectFile
@@ -50,16 +50,9 @@ def with_model(arguments: argparse.Namespace, model: str | None, **changes: obje
     """The flags for one model. Only a chat model keeps `base_url`, and its languages are always filled in."""
     own = argparse.Namespace(**vars(arguments) | changes | {"model": model, "base_url": address_for(arguments, model)})
     if own.base_url is not None:
-        source, target = (getattr(own, name, None) for name in ("input", "output"))
-        own.target_lang = own.target_lang or _language_named_by(target) or "ko"
-        named = _language_named_by(source)
-        if not own.source_lang:  # a catalog that is updated in place is named after its target language
-            own.source_lang = named if named and named != own.target_lang else "en"
+        source, target = getattr(own, "input", None), getattr(own, "output", None)
+        own.source_lang, own.target_lang = languages_of_paths(source, target, own.source_lang, own.target_lang)
     return own
-
-
-def _language_named_by(path: Path | None) -> str | None:
-    return locale_in_path(path.absolute()) if path else None
 
 
 def with_only_model(arguments: argparse.Namespace) -> argparse.Namespace:

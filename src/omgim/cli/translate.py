@@ -26,7 +26,7 @@ from omgim.formats.registry import DOCUMENT_FORMATS
 from omgim.formats.unit import NoMessagesError
 from omgim.storage.files import check_output, whole_file
 from omgim.storage.ownership import OVERWRITE_REMEDY, Permit
-from omgim.text.locale_names import locale_in_path
+from omgim.text.locale_names import languages_of_paths
 
 log = logging.getLogger(__name__)
 
@@ -150,7 +150,7 @@ def _translate_files(arguments: argparse.Namespace) -> int:
                 sys.stdout.buffer.write(result.content)
     drafting.report_written(arguments.output or arguments.input, written if arguments.output else None, tally)
     if failures:
-        total = f"{len(jobs) + len(unreadable):,} files{' and folders' * bool(unreadable)}"
+        total = f"{len(jobs) + len(unreadable):,} {'files and folders' if unreadable else 'files'}"
         raise InputError(f"{failures:,} of {total} could not be translated. They are named above.")
     outputs.all_done()
     return 0
@@ -171,12 +171,10 @@ def _check(arguments: argparse.Namespace) -> int:
     from omgim.project import reports
     from omgim.project.check import check
     from omgim.project.files import Files
-    from omgim.project.planning import plan_updates
     from omgim.translation.glossaries import load_glossary
     from omgim.units.project_file import FAILING, statuses
 
     failing = statuses(arguments.fail_on) if arguments.fail_on else FAILING
-    plan_updates(arguments.input, arguments.output)
     languages = _languages_without_engine(arguments)
     glossary = load_glossary(arguments.glossary, read_options(arguments, *languages))
     files = Files(arguments.input, arguments.output, _input_options(arguments, *languages))
@@ -192,9 +190,8 @@ def _languages_without_engine(arguments: argparse.Namespace) -> tuple[str, str]:
     from omgim.models.prompting import stated_languages
 
     source, target = stated_languages(Path(arguments.model))
-    source = arguments.source_lang or source or locale_in_path(arguments.input.absolute()) or "en"
-    target = arguments.target_lang or target or locale_in_path(arguments.output.absolute()) or "ko"
-    return ("en" if source == target else source), target  # a catalog is named after its target alone
+    source, target = arguments.source_lang or source, arguments.target_lang or target
+    return languages_of_paths(arguments.input, arguments.output, source, target)
 
 
 def _input_options(arguments: argparse.Namespace, source_lang: str, target_lang: str) -> ReadOptions:
@@ -206,7 +203,9 @@ def _write_with_marks(output: IO[bytes], drafts: list[Draft]) -> None:
     for draft in drafts:
         drafting.write(output, [_row(draft)])
         if draft.flags or draft.origin == "withheld":
-            said = ["untranslated"] * (draft.origin == "withheld") + remarks(draft.quality, draft.named_flags)
+            said = remarks(draft.quality, draft.named_flags)
+            if draft.origin == "withheld":
+                said = ["untranslated", *said]
             log.info(f"  ^ {'; '.join(said)}")
 
 

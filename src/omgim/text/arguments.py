@@ -167,7 +167,8 @@ def _of_braces(source: str, least: int = 2) -> Arguments | None:
     if len(plain := list(filter(_EMPTY_BRACES.fullmatch, fields))) < least:
         return None
     is_mixed = any(map(_NUMBER.search, fields))
-    names = {f"{{{number}{field[1:]}": field for number, field in enumerate(plain, _highest(fields) + is_mixed)}
+    first = _highest(fields) + 1 if is_mixed else 0
+    names = {f"{{{number}{field[1:]}": field for number, field in enumerate(plain, first)}
     waiting = iter(names)
     text = _replaced(source, _braces(source), lambda field: next(waiting) if _EMPTY_BRACES.fullmatch(field) else field)
     return Arguments(text, names, _braces, is_mixed)

@@ -34,7 +34,8 @@ def arguments_in(text: str, is_printf: bool) -> dict[str, str]:
             found[braced[1].removeprefix("#") + name + braced[3]], empty = field, empty + (not braced[2])
         elif DIRECTIVE.fullmatch(field):
             whole = numbered([field], position + 1)[0] if is_positional(field) else field
-            position += (1 + field.count("*")) * is_positional(field)
+            if is_positional(field):
+                position += 1 + field.count("*")
             if parts := _PRINTF.fullmatch(whole):
                 found[f"%{parts['key'] or ''}{parts['type'].translate(_SAME_TYPE)}"] = field
         elif not field.startswith("{") or field.startswith(("{{", "{% ")):  # or else it is prose, as in {yes|no}

@@ -85,7 +85,8 @@ class Fragments:
         for start, end, word in reversed(self.find(sentence, draft)):
             before, after = draft[:start], draft[end:]
             if word and word not in done:
-                draft = before + self._space * _touches(draft, start) + word + after
+                gap = self._space if _touches(draft, start) else ""
+                draft = before + gap + word + after
             else:
                 draft = before + (after if before[-1:].strip() else after.lstrip(" "))
             done.add(word)

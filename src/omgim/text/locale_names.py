@@ -1,7 +1,7 @@
 """Finding the locale in the name of a file or a folder."""
 
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from omgim.text.language_tags import parse_tag
@@ -57,3 +57,15 @@ def locale_in_path(path: PurePath) -> str | None:
     named = locale_in_folder(path.name) or locale_in_name(path.stem, path.suffix)
     named = named or locale_in_folder(path.parent.name)
     return named and named.locale
+
+
+def languages_of_paths(
+    source_path: Path | None, target_path: Path | None, source_lang: str | None, target_lang: str | None
+) -> tuple[str, str]:
+    """The source and target language. One that is not given is read from its path, or else is English or Korean."""
+    target_lang = target_lang or (locale_in_path(target_path.absolute()) if target_path else None) or "ko"
+    if not source_lang and source_path:
+        named = locale_in_path(source_path.absolute())
+        # A catalog such as ko.po holds both languages, but its name gives only the target.
+        source_lang = named if named != target_lang else None
+    return source_lang or "en", target_lang

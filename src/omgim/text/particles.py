@@ -90,7 +90,8 @@ def agree(word: str | None, following: str) -> str:
         ending = "unknown" if word is None else ending_of(word)
         form = _AFTER_VOWEL[particle[0]]
         if ending != "vowel" and (ending, form) != ("rieul", "로"):
-            form = _FORMS[form][ending == "unknown"]
+            after_consonant, after_unknown = _FORMS[form]
+            form = after_unknown if ending == "unknown" else after_consonant
         return form + following[particle.end() :]
     if (copula := _COPULA.match(following)) and (word is None or ending_of(word) != "vowel"):
         return _SHORT_COPULA[copula[0]] + following[copula.end() :]

@@ -37,11 +37,6 @@ _SENTENCE_STARTERS = frozenset(
 _DENSE_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")  # kana, Han and Hangul
 
 
-def split_sentences(text: str) -> list[str]:
-    """The sentences of `text`, without the white space around them."""
-    return [text[start:end] for start, end in sentence_ranges(text)]
-
-
 def sentence_ranges(text: str, spans: list[Span] | None = None) -> list[tuple[int, int]]:
     """Where each sentence starts and ends; only white space lies between. `spans` saves finding them again."""
     ranges = []

@@ -170,7 +170,8 @@ class Pipeline:
                     parts.append(part)
                     candidates += [found[index]] if index >= 0 else []
             own = list(filter(_needs_engine, parts))
-            revised.append(replace(request, parts=parts, sentences=own, flags=(flags.UNTRANSLATED,) * is_unknown))
+            raised = (flags.UNTRANSLATED,) if is_unknown else ()
+            revised.append(replace(request, parts=parts, sentences=own, flags=raised))
         return revised, candidates
 
     def _requests(self, texts: list[str], markup: Markup | None) -> list[Request]:

@@ -22,7 +22,7 @@ from omgim.cores import usable_cores
 from omgim.errors import OmgimError
 from omgim.storage.run_info import RunInfo
 from omgim.tokenization.light import load_light_tokenizer
-from omgim.translation.engines.engine import LONGEST_SOURCE, Hypothesis, Search
+from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis, Search
 from omgim.translation.engines.generation_settings import GENERATION_FILE, GenerationSettings, warn_ignored
 from omgim.translation.engines.manifest import Manifest
 
@@ -36,7 +36,7 @@ Names = list[str]  # a sentence's tokens as the export names them
 Scored = tuple[float, Names]  # with the summed log-probability
 
 
-class CTranslate2Engine:
+class CTranslate2Engine(Engine):
     def __init__(
         self,
         export: Path,
@@ -50,7 +50,9 @@ class CTranslate2Engine:
         self.settings = settings = settings or GenerationSettings.load(export.parent)
         if manifest.target_tag is not None:  # a multilingual checkpoint's own settings name no language
             self.settings = settings = replace(settings, prefix=[manifest.target_tag])
-        remedy = f" --backend transformers honours {', '.join(settings.generate_only)}." * bool(settings.generate_only)
+        remedy = (
+            f" --backend transformers honours {', '.join(settings.generate_only)}." if settings.generate_only else ""
+        )
         warn_ignored("ctranslate2", settings.generate_only + settings.no_engine, remedy)
         if settings.named_tokens - {manifest.pad_token}:
             settings.check_tokens(_target_vocabulary_size(export))
@@ -101,9 +103,6 @@ class CTranslate2Engine:
 
     def encode(self, sources: Sequence[str]) -> list[list[int]]:
         return self._tokenizer.encode([self._source_prefix + source for source in sources])
-
-    def count_tokens(self, sources: Sequence[str]) -> list[int]:
-        return [len(ids) - self._overhead for ids in self.encode(sources)]
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         """All batches are queued at once, and the early ones are turned into text while the later ones run."""

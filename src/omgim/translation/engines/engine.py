@@ -58,7 +58,10 @@ class Engine(Protocol):
 
     def encode(self, sources: Sequence[str]) -> list[list[int]]: ...
 
-    def count_tokens(self, sources: Sequence[str]) -> list[int]: ...
+    def count_tokens(self, sources: Sequence[str]) -> list[int]:
+        """The length of each source, not counting a task prefix, a language tag or the end token."""
+        added, *encoded = self.encode(["", *sources])
+        return [len(ids) - len(added) for ids in encoded]
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         """For each source, in order, up to `search.n_best` hypotheses, best first."""

@@ -64,6 +64,9 @@ class GenerationSettings:
         def in_use(settings: Mapping[str, object]) -> tuple[str, ...]:
             return tuple(key for key, off in settings.items() if stated.get(key, off) != off)
 
+        generate_only = in_use(_GENERATE_ONLY)
+        if stated.get("early_stopping") == "never":
+            generate_only += ("early_stopping",)
         return cls(
             prefix,
             min_new_tokens=stated.get("min_new_tokens", max(0, stated.get("min_length", 0) - 1 - len(prefix))),
@@ -74,7 +77,7 @@ class GenerationSettings:
             repetition_penalty=float(stated.get("repetition_penalty", 1)),
             suppressed=bad_words + [[token] for token in stated.get("suppress_tokens", ())],
             shifts_scores=bool(in_use({**_BIASES, "repetition_penalty": 1})),
-            generate_only=in_use(_GENERATE_ONLY) + ("early_stopping",) * (stated.get("early_stopping") == "never"),
+            generate_only=generate_only,
             no_engine=in_use(NO_ENGINE),
         )
 

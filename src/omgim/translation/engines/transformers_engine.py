@@ -9,7 +9,7 @@ from torch import Tensor
 from transformers import LogitsProcessor, LogitsProcessorList
 
 from omgim.models.measuring import position_limit
-from omgim.translation.engines.engine import LONGEST_SOURCE, Hypothesis, Search
+from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis, Search
 from omgim.translation.engines.generation_settings import NO_ENGINE, GenerationSettings, warn_ignored
 
 _BATCH_TOKENS = 2048  # source tokens times beams; a larger batch waits longer for its slowest sentence
@@ -58,7 +58,7 @@ class EndAtLimit(LogitsProcessor):
         return totals[parents] + scores[parents, input_ids[:, -1]]
 
 
-class TransformersEngine:
+class TransformersEngine(Engine):
     def __init__(self, model: Any, tokenizer: Any, source_prefix: str = "", knows_masks: bool = False) -> None:
         self.model, self.tokenizer = model, tokenizer
         self.source_prefix, self.knows_masks = source_prefix, knows_masks
@@ -75,9 +75,6 @@ class TransformersEngine:
 
     def encode(self, sources: Sequence[str]) -> list[list[int]]:
         return self.tokenizer([self.source_prefix + source for source in sources])["input_ids"] if sources else []
-
-    def count_tokens(self, sources: Sequence[str]) -> list[int]:
-        return [len(ids) - self._overhead for ids in self.encode(sources)]
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         mind_fork()

@@ -33,9 +33,9 @@ class Evidence:
     def rated(self, quality: float, is_doubtful: bool) -> Translation:
         """In a draft that is otherwise trusted, a word or two of many that seem missing are mostly a false alarm."""
         is_slight = not is_doubtful and self.features.get("missing", 0) < _LEAST_MISSING_SHARE
-        dropped = (flags.LOW_CONFIDENCE, *[flags.MISSING_WORDS] * is_slight)
-        kept = [flag for flag in self.translation.flags if flag not in dropped]
-        raised = (*kept, *[flags.LOW_CONFIDENCE] * is_doubtful)
+        dropped = (flags.LOW_CONFIDENCE, flags.MISSING_WORDS) if is_slight else (flags.LOW_CONFIDENCE,)
+        kept = tuple(flag for flag in self.translation.flags if flag not in dropped)
+        raised = (*kept, flags.LOW_CONFIDENCE) if is_doubtful else kept
         missing = () if is_slight else self.translation.missing_words
         return replace(self.translation, quality=quality, flags=raised, missing_words=missing)
 
@@ -104,7 +104,11 @@ def _naming(
     unknown = [word for word in unknown if word.casefold() not in copied]
     if not missing and not unknown:
         return translation
-    raised = [*translation.flags, *[flags.MISSING_WORDS] * bool(missing), *[flags.UNKNOWN_WORDS] * bool(unknown)]
+    raised = list(translation.flags)
+    if missing:
+        raised.append(flags.MISSING_WORDS)
+    if unknown:
+        raised.append(flags.UNKNOWN_WORDS)
     return replace(
         translation,
         flags=flags.in_order(raised),

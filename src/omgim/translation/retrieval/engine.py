@@ -29,7 +29,7 @@ _LEAST_CREDIT = 0.25  # tokens that a neighbour must have given, to be shown
 _thread_pools = cache(ThreadpoolController)
 
 
-class RetrievingEngine:
+class RetrievingEngine(Engine):
     """`plain` takes the sentences that have no neighbours. With it, the network is opened only once there are pairs.
 
     `mask` gives a pair as a model that knows masks is shown it.
@@ -76,9 +76,6 @@ class RetrievingEngine:
 
     def encode(self, sources: Sequence[str]) -> list[list[int]]:
         return (self.plain or self.network).encode(sources)
-
-    def count_tokens(self, sources: Sequence[str]) -> list[int]:
-        return [len(ids) - self._overhead for ids in self.encode(sources)]
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         if self.plain and not self.library:

@@ -1,7 +1,7 @@
 """What retrieval needs of a model, and an engine does not give: its inner states, token by token."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Network(Protocol):
     positions: int
     output_weights: np.ndarray  # a row for each token
     output_bias: np.ndarray
+    _tokenizer: Any  # from `tokenizers` or from `transformers`, which decode alike
 
     def encode(self, sources: Sequence[str]) -> list[list[int]]: ...
 
@@ -37,7 +38,8 @@ class Network(Protocol):
         """With the end token, and without the prompt."""
         ...
 
-    def decode(self, targets: Sequence[list[int]]) -> list[str]: ...
+    def decode(self, targets: Sequence[list[int]]) -> list[str]:
+        return [self._tokenizer.decode(ids, skip_special_tokens=True) for ids in targets]
 
     def pieces(self, source: list[int]) -> list[str]:
         """The text of each token."""

@@ -8,13 +8,13 @@ from safetensors.numpy import load
 from tokenizers import Tokenizer
 
 from omgim.storage.run_info import read_json_object
-from omgim.translation.retrieval.network import States, Step, padded
+from omgim.translation.retrieval.network import Network, States, Step, padded
 
 _BLOCKED = np.float32(-1e9)
 KeysAndValues = tuple[np.ndarray, np.ndarray]  # each (rows, heads, positions, width)
 
 
-class PegasusNetwork:
+class PegasusNetwork(Network):
     def __init__(self, folder: Path, source_prefix: str) -> None:
         config = read_json_object(folder / "config.json")
         weights = load((folder / "model.safetensors").read_bytes())
@@ -38,9 +38,6 @@ class PegasusNetwork:
 
     def encode_targets(self, targets: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(targets))]
-
-    def decode(self, targets: Sequence[list[int]]) -> list[str]:
-        return [self._tokenizer.decode(ids, skip_special_tokens=True) for ids in targets]
 
     def pieces(self, source: list[int]) -> list[str]:
         return [self._tokenizer.id_to_token(token) or "" for token in source]

@@ -106,7 +106,9 @@ class Beam:
         """Rows, each with a token that it may not take."""
         found = []
         for row, tokens in enumerate(self._rows.before[:, :length][:, ::-1].tolist()):
-            banned = [[self._end]] * (length < self._least) + self._settings.suppressed
+            banned = list(self._settings.suppressed)
+            if length < self._least:
+                banned.append([self._end])
             if self._ngram:
                 banned += [tokens[start : start + self._ngram] for start in range(length - self._ngram + 1)]
             found += [(row, last) for *start, last in banned if not start or tokens[-len(start) :] == start]

@@ -10,12 +10,12 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from omgim.models.families import family_of
 from omgim.translation.engines.transformers_engine import TransformersEngine, mind_fork
-from omgim.translation.retrieval.network import States, Step, padded
+from omgim.translation.retrieval.network import Network, States, Step, padded
 
 
-class TransformersNetwork:
+class TransformersNetwork(Network):
     def __init__(self, engine: TransformersEngine) -> None:
-        self._model, self._tokenizer, self.encode = engine.model, engine.tokenizer, engine.encode
+        self._model, self._tokenizer, self._engine = engine.model, engine.tokenizer, engine
         if family_of(self._model).layout != "scratch":  # fused attention keeps no weights
             for part in (self._model, self._model.get_decoder()):
                 part.set_attn_implementation("eager")
@@ -24,13 +24,13 @@ class TransformersNetwork:
         self.output_weights = _array(self._model.get_output_embeddings().weight)
         self.output_bias = _array(getattr(self._model, "final_logits_bias", torch.zeros(1, 1))[0])
 
+    def encode(self, sources: Sequence[str]) -> list[list[int]]:
+        return self._engine.encode(sources)
+
     def encode_targets(self, targets: Sequence[str]) -> list[list[int]]:
         encoded = self._tokenizer(text_target=list(targets))["input_ids"] if targets else []
         tag = self.prompt[1:]
         return [ids[len(tag) :] if ids[: len(tag)] == tag else ids for ids in encoded]
-
-    def decode(self, targets: Sequence[list[int]]) -> list[str]:
-        return [self._tokenizer.decode(ids, skip_special_tokens=True) for ids in targets]
 
     def pieces(self, source: list[int]) -> list[str]:
         return self._tokenizer.convert_ids_to_tokens(source)
