@@ -21,7 +21,7 @@ def save_arrays(record: Any, path: Path) -> None:
 
 
 def load_arrays(kind: Callable[..., _Record], path: Path) -> _Record | None:
-    """`kind` is a dataclass of arrays. None if there is no such file."""
+    """Reads the file into `kind`, which is a dataclass of arrays. None if there is no such file."""
     if not path.is_file():
         return None
     try:

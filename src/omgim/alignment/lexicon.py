@@ -9,11 +9,11 @@ import numpy as np
 from omgim.alignment.arrays import load_arrays, save_arrays
 from omgim.storage.run_info import LEXICON_FILE
 
-MOST_MEETINGS = 12_000_000  # of a source and a target token; it bounds the time and the memory
+MOST_MEETINGS = 12_000_000  # co-occurrences of a source and a target token; bounds the time and the memory
 _ROUNDS = 5
 _LEAST_KEPT = 0.005
 _TARGET_BITS = 20
-_PLACE_BITS = 24  # enough to number the source tokens of so many meetings
+_PLACE_BITS = 24  # enough to number every source token within that bound
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Lexicon:
         return self.keys & (1 << _TARGET_BITS) - 1
 
     def look_up(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The two are broadcast against each other. 0 for tokens that do not go together."""
+        """The probability of each source given each target, broadcast as NumPy does. 0 if there is no entry."""
         wanted = sources << _TARGET_BITS | targets
         places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
         return np.where(self.keys[places] == wanted, self.probabilities[places], 0)
@@ -41,7 +41,7 @@ class Lexicon:
         return self.keys[own] & (1 << _TARGET_BITS) - 1, self.probabilities[own]
 
     def joined(self, other: "Lexicon") -> "Lexicon":
-        """With the higher probability where both have an entry."""
+        """Both lexicons as one, with the higher probability where both have an entry."""
         keys, places = np.unique(np.concatenate([self.keys, other.keys]), return_inverse=True)
         probabilities = np.zeros(len(keys), np.float32)
         np.maximum.at(probabilities, places, np.concatenate([self.probabilities, other.probabilities]))
@@ -56,13 +56,13 @@ class Lexicon:
 
 
 def learn_lexicon(batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> Lexicon:
-    """From batches of source and target ids, padded with -1. The end token takes up words that translate nothing."""
+    """Learns from batches of source and target ids, padded with -1. The end token serves as the model's null word."""
     meetings, seen = [], 0
     for sources, targets in batches:
         real = (sources >= 0)[:, :, None] & (targets >= 0)[:, None, :]
         pairs = (sources[:, :, None] << _TARGET_BITS | targets[:, None, :])[real]
         numbers = seen + np.cumsum(sources >= 0).reshape(*sources.shape, 1)
-        # With the source token's place in the low bits, a plain sort does for one that returns its order.
+        # Packing the source token's position into the low bits lets a plain sort replace the slower argsort.
         meetings.append((pairs << _PLACE_BITS | np.broadcast_to(numbers, real.shape)[real]).view(np.uint64))
         seen = numbers.max()
     ordered = np.concatenate(meetings)
@@ -78,7 +78,7 @@ def learn_lexicon(batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> Lexicon:
     for _ in range(_ROUNDS):
         totals = np.bincount(place, probabilities.repeat(repeats))
         counts = probabilities * np.add.reduceat((1 / totals.clip(1e-30))[place], starts)
-        # The added one keeps a token that was seen once from being sure of its neighbours.
+        # Add-one smoothing, or a token that was seen once would seem a certain translation of its whole sentence.
         probabilities = counts / (np.bincount(target, counts)[target] + 1)
     kept = probabilities >= min(_LEAST_KEPT, probabilities.max())
     return Lexicon(keys[kept], probabilities[kept].astype(np.float32))

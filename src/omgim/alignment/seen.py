@@ -1,4 +1,4 @@
-"""The source words that a model met in training, and which of them stood side by side. Only their hashes are kept."""
+"""The source words and word bigrams that a model saw in training. Only their hashes are stored."""
 
 from array import array
 from collections import Counter
@@ -23,19 +23,19 @@ def word_hash(word: str) -> int:
 
 
 def bigram_hashes(hashes: np.ndarray) -> np.ndarray:
-    """Of each word with the next. A 0 stands between two texts, so that how a text starts and ends counts too."""
+    """A hash of each word with the next. Texts are separated by a 0, so their first and last words count too."""
     return hashes[:-1] * np.uint32(0x9E3779B1) + hashes[1:]
 
 
 @dataclass(frozen=True)
 class SeenWords:
     words: np.ndarray  # sorted hashes
-    counts: np.ndarray  # in all that the model has learned from
+    counts: np.ndarray  # over all the model's training data, its base model's included
     own_counts: np.ndarray  # in the last run's corpus alone
     bigrams: np.ndarray  # sorted hashes
 
     def count(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """In all, and in the last run's corpus."""
+        """How often each word occurred in all training data, and how often in the last run's corpus."""
         places = np.searchsorted(self.words, hashes).clip(max=len(self.words) - 1)
         found = self.words[places] == hashes
         return self.counts[places] * found, self.own_counts[places] * found

@@ -12,7 +12,7 @@ from omgim.errors import InputError
 
 
 class _Closed(io.BufferedIOBase):
-    """Complains only when it is used, since many commands need no input, and some no output."""
+    """Stands in for a closed stream. It fails only when it is used, since many commands need no input or no output."""
 
     def readable(self) -> bool:
         return True

@@ -186,7 +186,7 @@ def _check(arguments: argparse.Namespace) -> int:
 
 
 def _languages_without_engine(arguments: argparse.Namespace) -> tuple[str, str]:
-    """The flags', or else those of a model at hand, or else those in the paths. CI seldom has the model."""
+    """The languages from the flags, or else from a local model, or else from the paths. CI seldom has the model."""
     from omgim.models.prompting import stated_languages
 
     source, target = stated_languages(Path(arguments.model))
@@ -195,7 +195,7 @@ def _languages_without_engine(arguments: argparse.Namespace) -> tuple[str, str]:
 
 
 def _input_options(arguments: argparse.Namespace, source_lang: str, target_lang: str) -> ReadOptions:
-    """The flags for tables describe a memory or a glossary, and never the input."""
+    """How to read --input. The flags for tables are left out, as they describe only a memory or a glossary."""
     return ReadOptions(source_lang, target_lang, encoding=arguments.encoding)
 
 

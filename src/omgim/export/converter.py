@@ -1,6 +1,6 @@
-"""The child process of `translation.export_cache`: exports a downloaded model into a scratch folder.
+"""The child process of `translation.engines.export_cache`, which exports a downloaded model into a scratch folder.
 
-Arguments: the model's folder, the scratch folder and the two languages. Its last line says how it went.
+Its arguments are the model's folder, the scratch folder and the two languages. Its last line of output is the result.
 """
 
 import sys
@@ -12,7 +12,7 @@ from omgim.export.saved import exporter, stock_sentences
 from omgim.models.prompting import describe_model
 from omgim.storage.files import link_or_copy
 
-_SENTENCES = 64  # someone is waiting for a translation
+_SENTENCES = 64  # few, as the user is waiting for a translation
 _LEAST_IDENTICAL = 0.7
 
 
@@ -21,7 +21,7 @@ def convert(folder: Path, scratch: Path, source_lang: str, target_lang: str) -> 
         link_or_copy(path, scratch / path.name)
     info = describe_model(folder, source_lang, target_lang)
     export = exporter(folder, info, stock_sentences(info.source_lang, _SENTENCES), None)
-    # Nobody asked for this export, and there are no references to show that differences do no harm.
+    # The user did not ask for this export, and without references no score can show that int8 does no harm.
     with suppress(OmgimError):
         agreement = export(scratch, "int8")
         if agreement.identical >= _LEAST_IDENTICAL * agreement.sentences:

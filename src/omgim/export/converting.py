@@ -32,7 +32,7 @@ _LARGEST_MERGED_UNASKED = 150_000_000  # parameters
 
 @dataclass(frozen=True)
 class Sample:
-    """Sentences, and what the pipeline made of them through `generate()`, with no second tries."""
+    """Sentences to check an export on, with their translations by `generate()`, made without retries."""
 
     sources: Sequence[str]
     references: Sequence[str] | None
@@ -106,14 +106,14 @@ def export_model(
 
 
 def export_if_harmless(model: Any, tokenizer: Any, folder: Path, info: RunInfo, sample: Sample, shortlist: str) -> None:
-    """For a user who did not ask: int8 unless that costs quality."""
+    """The export at the end of training. It is int8, unless that costs quality."""
     if is_adapter := hasattr(model, "peft_config"):
         if model.num_parameters() > _LARGEST_MERGED_UNASKED:
             log.info("Not exported, as that takes several copies of so large a model. `omgim export` does it.")
             return
         model = copy.deepcopy(model).merge_and_unload()
     agreement = export_model(model, tokenizer, folder, info, sample, shortlist=shortlist)
-    if agreement.costs_quality and is_adapter:  # unrounded, the export would be many times the adapter's size
+    if agreement.costs_quality and is_adapter:  # a float32 export would be many times the adapter's size
         shutil.rmtree(folder / EXPORT_FOLDER)
         log.info(f"Not exported, as int8 costs quality: {agreement}. Try `omgim export --quantization float32`.")
         return
@@ -123,7 +123,7 @@ def export_if_harmless(model: Any, tokenizer: Any, folder: Path, info: RunInfo, 
 
 
 def _earlier_shortlist(export: Path, manifest: Manifest) -> str | None:
-    """It was learned from training pairs that are no longer at hand, and holds for as long as the ids do."""
+    """The previous export's shortlist, if the tokenizer is the same. Only a training run can learn a new one."""
     earlier, path = Manifest.load(export), export / SHORTLIST_FILE
     if earlier and earlier.made_from.get("tokenizer") == manifest.made_from["tokenizer"] and path.is_file():
         return path.read_text(encoding="utf-8", errors="ignore") if earlier.is_whole(path) else None

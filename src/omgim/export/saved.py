@@ -58,7 +58,7 @@ def export(
 def exporter(
     folder: Path, info: RunInfo, sources: list[str], references: list[str] | None
 ) -> Callable[[Path, str], "Agreement"]:
-    """Loads the model and translates the sentences once. The result takes a folder and a quantization."""
+    """Loads the model and translates the sentences once. Returns a function that exports to a folder and compares."""
     from omgim.export.converting import Sample, export_model
     from omgim.models.loading import load_for
     from omgim.translation.engines.transformers_engine import TransformersEngine

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-MOST_MEETINGS = 30_000_000  # of a source and a target token; it bounds the time and the memory
+MOST_MEETINGS = 30_000_000  # co-occurrences of a source and a target token; bounds the time and the memory
 _ALWAYS = 300  # the commonest target tokens are offered to every sentence
 _FOR_EACH_TOKEN = 20
 
@@ -33,7 +33,7 @@ def learn_shortlist(batches: Iterable[tuple[np.ndarray, np.ndarray]], special_to
     lines = ["\t" + " ".join(map(str, always))]
     for token in range(size):
         best = ranked[starts[token] : starts[token + 1]][:_FOR_EACH_TOKEN].tolist()
-        lines.append(f"{token}\t{' '.join(map(str, dict.fromkeys([token, *best])))}")  # itself too, for names
+        lines.append(f"{token}\t{' '.join(map(str, dict.fromkeys([token, *best])))}")  # the token itself, to copy names
     return "\n".join(lines) + "\n"
 
 

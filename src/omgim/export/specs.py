@@ -37,9 +37,10 @@ def model_spec(model: Any, tokenizer: Any) -> TransformerSpec:
 
 
 def _number_tokens(spec: TransformerSpec, first: list[int]) -> None:
-    """Move the special tokens' rows to the top, where they have the same place in every batch's shortlist.
+    """Names each token by its id, and moves the special tokens' rows to the top.
 
-    CTranslate2 looks those places up in the first batch's shortlist and uses them for all later ones.
+    There they have the same index in every batch's shortlist. That matters because CTranslate2 looks their indexes up
+    in the first batch's shortlist, and uses them for all later batches.
     """
 
     def reorder(layer: Any) -> list[str]:
@@ -168,7 +169,7 @@ def _set_embeddings(spec: TransformerSpec, model: Any) -> None:
 
 
 def _set_linear(target: Any, *layers: Any) -> None:
-    """Several layers that read the same input become one."""
+    """Concatenates layers that read the same input into one."""
     target.weight = _array(torch.cat([layer.weight for layer in layers]))
     if layers[0].bias is not None:
         target.bias = _array(torch.cat([layer.bias for layer in layers]))

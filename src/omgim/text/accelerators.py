@@ -23,7 +23,7 @@ _BRACKETED = regex.compile(r" ?[(（]([&_~])\w[)）]", regex.ASCII)
 
 
 def take_accelerator(text: str, marker: str) -> tuple[str, str] | None:
-    """The words without their accelerator, and its key; None unless the text is a label with exactly one."""
+    """The label's text without its accelerator, and the key. None unless the label has exactly one accelerator."""
     if marker not in text or len(text) > LONGEST_LABEL or (marker == "_" and _SNAKE_CASE.search(text)):
         return None
     positions = [match.start() for match in _MARKED[marker].finditer(text) if match["marker"]]
@@ -31,7 +31,7 @@ def take_accelerator(text: str, marker: str) -> tuple[str, str] | None:
         return None
     before, key, after = text[: positions[0]], text[positions[0] + 1], text[positions[0] + 2 :]
     words = before[:-1].rstrip() + after[1:] if before.endswith("(") and after.startswith(")") else before + key + after
-    # In a sentence, and as a digit within a label, it is a placeholder: "Cannot open &file." and "Copy &1 here".
+    # A marker in a sentence, or before a digit, is a placeholder: "Cannot open &file." and "Copy &1 here".
     is_field = (key.isdigit() and before) or (_is_sentence(text) and (key.islower() or after[:2].isupper()))
     if (is_field and not before[-1:].strip()) or _TOUCHES_SYNTAX.match(text, positions[0]):
         return None
@@ -39,7 +39,7 @@ def take_accelerator(text: str, marker: str) -> tuple[str, str] | None:
 
 
 def sure_marker(text: str) -> str | None:
-    """The marker of a label that no placeholder resembles, as `&File` and `E&xit` are and `Hello &name` is not."""
+    """The accelerator's marker, if it cannot be a placeholder: `&File` and `E&xit` have one, `Hello &name` has not."""
     found = len(text) <= LONGEST_LABEL and ("&" in text or "~" in text) and _UNMISTAKABLE.search(text)
     return found[0][0] if found and not _is_sentence(text) and take_accelerator(text, found[0][0]) else None
 
@@ -49,7 +49,7 @@ def _is_sentence(text: str) -> bool:
 
 
 def without_accelerators(source: str, target: str) -> tuple[str, str]:
-    """A pair as a model meets it: documents hand over a label's words, and add its key again by rule."""
+    """The pair without accelerators, for training. A model never sees one, since omgim adds them back by rule."""
     if not _MARKER.search(source + target):
         return source, target
     if _BRACKETED.search(source) and not _BRACKETED.search(target):

@@ -1,4 +1,4 @@
-"""Whether a translation shows a source's numbers and placeholders. One that was made for another seldom does."""
+"""Checking that a translation has its source's numbers and placeholders, which a misaligned pair seldom does."""
 
 from collections.abc import Sequence
 
@@ -8,17 +8,17 @@ from omgim.text.fields import DATE_FORMAT, FIELD, arguments_in
 
 _HINT = regex.compile(r"[\d%{$@:`]")
 _SYNTAX = regex.compile(r"[%{$@:`]")
-_UNSEEN = regex.compile(r"\]\([^()]*\)|<[^<>]*>|\w+://\S+|&#?\w+;|\{[^{}]*\}")  # where digits are not the text's own
+_UNSEEN = regex.compile(r"\]\([^()]*\)|<[^<>]*>|\w+://\S+|&#?\w+;|\{[^{}]*\}")  # digits in these are markup, not prose
 _CODE = regex.compile(r"`([^`]+)`")
 _NUMBER = regex.compile(r"\d{1,3}(?:[,.\s'’]\d{3})+(?!\d)|\d+")
 _NUMBERING = regex.compile(r"^%\d+\$")
 _NUMBER_WORD = regex.compile(r"(?i)\b(?:half|quarter|dozen|\w+teen|twenty|thirty|hundred|thousand|million)\b")
 _SETTING = regex.compile(r"[\w-]+", regex.ASCII)  # such as an encoding or the first day of the week
-_HIGHEST_SPELLED = 12  # a language may write a number up to here as a word, or a month's name as a number
+_HIGHEST_SPELLED = 12  # a translation may write a number up to this as a word, or a month's name as a number
 
 
 def agrees(sources: Sequence[str], targets: Sequence[str]) -> bool:
-    """With several texts on a side, such as a plural's forms, any of them may show a number or a placeholder."""
+    """Whether the numbers and placeholders match. Where a side has several plural forms, any of them may have one."""
     source, target = " ".join(sources), " ".join(targets)
     if source == target or not (_HINT.search(source) or _HINT.search(target)):
         return True
@@ -37,7 +37,10 @@ def agrees(sources: Sequence[str], targets: Sequence[str]) -> bool:
 
 
 def _has_other_code(source: str, target: str) -> bool:
-    """Whether some has taken the place of the source's. A translator may spell it out, translate it, or mark more."""
+    """Whether the target has lost some of the source's code and has other code instead.
+
+    Either alone is normal: a translator may translate a piece of code, or mark more text as code.
+    """
     source, target = source.casefold(), target.casefold()
     is_lost = any(code not in target for code in _CODE.findall(source))
     return is_lost and any(code not in source for code in _CODE.findall(target) if code.isascii())

@@ -1,4 +1,4 @@
-"""Following fields that are filled in by their order, such as `%s` and `{}`, through a translation.
+"""Tracking positional fields, such as `%s` and `{}`, through a translation.
 
 They are numbered while the text is translated, since nothing else tells one `%s` from another.
 """
@@ -17,7 +17,7 @@ from omgim.text.languages import primary_language
 from omgim.text.phrase_order import with_phrases_in_order
 from omgim.text.sequences import equal_places
 
-Printf = Literal["", "numbered", "ordered"]  # what a file says of its format strings: nothing, or as `Syntax` has it
+Printf = Literal["", "numbered", "ordered"]  # the file's own statement about its format strings; see `Syntax`
 Scored = tuple[tuple[str, float], ...]
 _Find = Callable[[str], Iterable[regex.Match[str]]]
 
@@ -37,13 +37,13 @@ _WORD_OR_SIGN = regex.compile(r"\w+|\S")
 @dataclass(frozen=True)
 class Arguments:
     numbered: str  # the source as it is to be translated
-    plain: dict[str, str]  # each field with its number and without, in the source's order
+    plain: dict[str, str]  # from each numbered field to its original form, in the source's order
     find: _Find
-    is_mixed: bool = False  # the source has numbers of its own, so ours are not the program's
+    is_mixed: bool = False  # the source had numbered fields too, so the added numbers cannot stay
 
     @staticmethod
     def of(source: str, printf: Printf = "") -> "Arguments | None":
-        """None unless it has two such fields."""
+        """The source's positional fields, or None if it has fewer than two."""
         if not _HINT.search(source):
             return None
         return _of_directives(source, printf) or _of_braces(source) or _of_stand_ins(source)
@@ -54,19 +54,19 @@ class Arguments:
 
     @property
     def take_numbers(self) -> bool:
-        """Whether they show by themselves that they are Apple's or C's, which may be numbered."""
+        """Whether the fields are recognisably Apple's or C's, whose format strings allow numbered fields."""
         return not {"%@", "%#@", "%lld", "%llu"}.isdisjoint(self.plain.values())
 
     def have_numbers_in(self, text: str) -> bool:
         return any(self.plain.get(found[0], found[0]) != found[0] for found in self.find(text))
 
     def are_all_in(self, text: str) -> bool:
-        """Once each, and with none beside them that the source lacks."""
+        """Whether the text has each of the source's fields exactly once, and no others."""
         own, wanted = ([found[0] for found in self.find(self.with_numbers(one))] for one in (text, self.numbered))
         return sorted(own) == sorted(wanted)
 
     def with_numbers(self, text: str) -> str:
-        """Equal fields without a number are taken to be in the source's order."""
+        """The text with its fields numbered. Identical unnumbered fields are assumed to be in the source's order."""
         taken, free = {found[0] for found in self.find(text)}, dict[str, list[str]]()
         for field, plain in reversed(self.plain.items()):
             if field not in taken:
@@ -85,7 +85,7 @@ class Arguments:
 
         if not is_in_order(text):
             can_number = can_number and not self.is_mixed and self.find is not _stand_ins
-            # A reference to one of Apple's plural rules is a name, which stays as it is wherever that can be done.
+            # %#@name@ refers to one of Apple's plural rules, so moving phrases is safer than numbering it.
             may_move = primary_language(language) == "ko" and (not can_number or "%#@" in self.plain.values())
             if may_move and is_in_order(moved := with_phrases_in_order(text, order)):
                 text = moved
@@ -94,7 +94,7 @@ class Arguments:
         return _replaced(text, self.find(text), lambda field: self.plain.get(field, field)), is_in_order(text)
 
     def fitted_alternatives(self, alternatives: Scored, language: str, can_number: bool) -> Scored:
-        """The chosen one, and those of the others that fit."""
+        """Applies `fitted` to an n-best list. The first entry always stays, and the others only if they are valid."""
         scores: dict[str, float] = {}
         for other, score in alternatives:
             text, is_right = self.fitted(other, language, can_number)
@@ -104,7 +104,7 @@ class Arguments:
 
 
 def numbered_like(old_source: str, old_target: str, source: str) -> tuple[str, str]:
-    """An earlier pair with the numbers that its fields have in `source`, so that a revision moves them rightly."""
+    """An earlier pair, with each field numbered as it is in `source`, so that a revision keeps the fields apart."""
     old = Arguments.of(old_source) or _of_directives(old_source, "", least=1) or _of_braces(old_source, least=1)
     if not old or old.is_mixed or not old.are_all_in(old_target):
         return old_source, old_target
@@ -127,7 +127,7 @@ def numbered_like(old_source: str, old_target: str, source: str) -> tuple[str, s
 
 
 def _words(text: str, find: _Find) -> tuple[list[str], dict[int, str]]:
-    """Its words and its fields without their numbers, and the fields as written by their places among those."""
+    """The text's words and unnumbered fields as one list, and each field as written, by its index in that list."""
     words, fields, position = list[str](), {}, 0
     for found in find(text):
         words += _WORD_OR_SIGN.findall(text[position : found.start()].lower())
@@ -139,14 +139,15 @@ def _words(text: str, find: _Find) -> tuple[list[str], dict[int, str]]:
 def _of_directives(source: str, printf: Printf, least: int = 2) -> Arguments | None:
     find = partial(_directives, is_printf=bool(printf))
     fields = [found[0] for found in find(source)]
-    # No dialect without numbers has Java's %n, so there it is C's, which takes an argument.
+    # Java allows numbered fields. So where a file does not, %n is not Java's line break but C's directive, which takes
+    # an argument.
     plain = [field for field in fields if is_positional(field) or (field, printf) == ("%n", "ordered")]
     is_date = not printf and any(map(_DATE_FIELD.fullmatch, plain)) and not {"%s", "%@", "%v"} & set(plain)
     if len(plain) < least or is_date:
         return None
     highest = _highest(fields)
     names = dict(zip(numbered(plain, highest + 1), plain, strict=True))
-    # One that letters follow, as in %ss, is protected together with them, and a number would part them.
+    # A field that letters follow, as in %ss, is protected together with them, so it is left unnumbered.
     alone, waiting, kinds = {found.start() for found in _directives(source, False)}, iter(names), set(plain)
     text, position = [], 0
     for found in find(source):
@@ -157,7 +158,7 @@ def _of_directives(source: str, printf: Printf, least: int = 2) -> Arguments | N
 
 
 def _directives(text: str, is_printf: bool) -> Iterator[regex.Match[str]]:
-    """Where no file says that it is a format string, `%date` is a field of another dialect."""
+    """The printf directives. Unless the file marks the text as a format string, `%date` is not read as `%d`."""
     matches = DIRECTIVE.finditer(text) if is_printf else _FIELD.finditer(text)
     return (found for found in matches if found[0] != "%%" and DIRECTIVE.fullmatch(found[0]))
 
@@ -179,7 +180,10 @@ def _braces(text: str) -> Iterator[regex.Match[str]]:
 
 
 def _of_stand_ins(source: str) -> Arguments | None:
-    """Weblate names each after its offset. So all but the last show their length, which is 2 for `%s` and `{}`."""
+    """The fields behind Weblate's stand-ins, such as `[X12X]`, whose number is an offset in the original text.
+
+    The offsets give the length of every field but the last, and a length of 2 means `%s` or `{}`.
+    """
     found = list(_WEBLATE.finditer(source))
     gaps = (
         (one[0], int(other[0][2:-2]) - int(one[0][2:-2]) - other.start() + one.end()) for one, other in pairwise(found)

@@ -27,7 +27,7 @@ _LONGEST_LINE = 400  # longer lines are prose, or at least not worth a closer lo
 
 
 def is_code(text: str) -> bool:
-    """Errs towards prose: a needless draft costs a reviewer less than a message that was passed over."""
+    """In doubt, a text counts as prose: a needless draft costs a reviewer less than a message that was skipped."""
     if _PROMPT.match(text):
         return True
     lines = [line for line in text.split("\n") if has_letters(line)]

@@ -21,15 +21,15 @@ _WORD = regex.compile(
 )
 _ACRONYM = regex.compile(r"([A-Z]{2,})s?")
 _ALWAYS = 0.9
-_MOST_CHARACTERS = 1_000_000  # of sources, as the time comes out of a run's budget
-_FEWEST_PAIRS = 2  # one pair proves little, and what it alone holds should not leave the machine with the model
+_MOST_CHARACTERS = 1_000_000  # of source text to learn from, as this time counts against a run's limit
+_FEWEST_PAIRS = 2  # one pair proves little, and a word that only one pair has may be private
 
 
 @dataclass(frozen=True)
 class Conventions:
     patterns: tuple[str, ...] = ()
     copied: frozenset[str] = frozenset()
-    translated: frozenset[str] = frozenset()  # only words that would be protected otherwise
+    translated: frozenset[str] = frozenset()  # lists only the words that would otherwise be protected
 
     @classmethod
     def from_stored(cls, stored: StoredConventions | None) -> "Conventions":
@@ -47,7 +47,7 @@ class Conventions:
         )
 
     def find_spans(self, text: str) -> list[Span]:
-        """Those of any text, with what the patterns match and without the odd tokens that this project translates."""
+        """The text's spans, including the patterns' matches but not the unusual tokens that the project translates."""
         spans = find_spans(text)
         if self.translated and spans:
             spans = [span for span in spans if span.style != "unknown" or span.text not in self.translated]
@@ -64,7 +64,7 @@ def acronym_in(word: str) -> str | None:
 
 
 def times_in(word: str, text: str) -> int:
-    """How often the word stands there letter for letter. A particle or a plural's s may follow it."""
+    """How often the word occurs in the text, spelled exactly so. A particle or a plural's s may follow it."""
     count, at = 0, text.find(word)
     while at >= 0:
         end = at + len(word)
@@ -82,7 +82,7 @@ class _Evidence:
         self._copied: Counter[str] = Counter()
         self._alone: set[str] = set()
         for source, target in pairs:
-            if source != target:  # or nobody has translated it yet
+            if source != target:  # an equal target may simply be untranslated
                 self._add(source, target)
 
     def _add(self, source: str, target: str) -> None:
@@ -95,11 +95,11 @@ class _Evidence:
             # A link's target may spell out a word that its title translates.
             prose = blanked(target, find_spans(target))
             self._copied.update(word for word in copied if times_in(word, prose if word.isalpha() else target))
-        if len(source) <= 8 and source.isupper():  # a catalog has the label OK once
+        if len(source) <= 8 and source.isupper():  # a label such as OK occurs only once in a catalog, so once is enough
             self._alone |= words
 
     def copied(self) -> set[str]:
-        """Only words. A token with odd signs is kept anyway, and may be somebody's key."""
+        """The words that are nearly always copied. Other tokens are protected anyway, and one might be a secret key."""
         often = (word for word, count in self._copied.items() if count >= max(_FEWEST_PAIRS, _ALWAYS * self.seen[word]))
         return set(filter(str.isalpha, often))
 
@@ -115,7 +115,7 @@ class _Evidence:
 
 
 def learn_conventions(pairs: Sequence[tuple[str, str]], earlier: Conventions) -> Conventions:
-    """`earlier` are those of the model that is adapted. They hold wherever the pairs do not contradict them."""
+    """`earlier` are the base model's conventions. They are kept wherever the pairs do not contradict them."""
     share = sum(len(source) for source, _ in pairs) / _MOST_CHARACTERS
     evidence = _Evidence(pairs if share <= 1 else Random(0).sample(pairs, int(len(pairs) / share)))
     copied = earlier.copied - evidence.ever_changed() | evidence.copied()

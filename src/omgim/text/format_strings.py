@@ -9,7 +9,7 @@ from omgim.text.directives import PRINTF
 
 DIRECTIVE = regex.compile(rf"%%|%\{{\w+\}}|{PRINTF}")
 BRACE_FIELD = regex.compile(r"\{\{|\}\}|\{[^{}]*\}|[{}]")  # of Python's `str.format`
-_NAMED = regex.compile(r"[($\[{]|<(?!PRI)")  # or numbered
+_NAMED = regex.compile(r"[($\[{]|<(?!PRI)")  # marks a named or numbered directive
 _OF_DATE = regex.compile(r"%[-#0]?[YyBHIMj]")
 _WITHOUT_ARGUMENT = ("%%", "%n", "%m")  # Java's line break, and glibc's error message
 
@@ -24,7 +24,7 @@ def directives_agree(text: str, source: str) -> bool:
 
 
 def with_doubled_percent_signs(text: str, source: str) -> str:
-    """Those that start none of the source's directives."""
+    """Escapes each `%` in the text that does not start one of the source's directives."""
     if "%" in DIRECTIVE.sub("", source):
         return text
     known = {"%%", *DIRECTIVE.findall(source), *arguments_of(source)}
@@ -32,13 +32,13 @@ def with_doubled_percent_signs(text: str, source: str) -> str:
 
 
 def with_outer_newlines(text: str, source: str) -> str:
-    """`msgfmt --check` insists on them."""
+    """Gives the text the source's leading and trailing newlines, as `msgfmt --check` requires."""
     before, _, after = source.partition(source.strip("\n") or source)
     return before + text.strip("\n") + after
 
 
 def is_positional(directive: str) -> bool:
-    """Whether it takes the next argument."""
+    """Whether the directive takes the next argument, rather than a named one, a numbered one or none."""
     return directive not in _WITHOUT_ARGUMENT and not _NAMED.search(directive)
 
 
@@ -47,7 +47,7 @@ def positional(text: str) -> list[str]:
 
 
 def numbered(directives: Iterable[str], first: int = 1) -> list[str]:
-    """A star takes an argument of its own, before the value: `%.*s` is `%2$.*1$s`."""
+    """The directives with argument numbers. A star takes an argument before the value: `%.*s` is `%2$.*1$s`."""
     numbers, written = count(first), []
     for directive in directives:
         rest = regex.sub(r"\*", lambda _: f"*{next(numbers)}$", directive[1:])

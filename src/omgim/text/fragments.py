@@ -1,4 +1,4 @@
-"""Pieces of source words in a draft, which a small model leaves where it half copies one: `bstacle`."""
+"""Fragments of source words, which a small model leaves in a draft when it half copies a word: `bstacle`."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -13,7 +13,7 @@ from omgim.text.span import blanked
 
 _UNSPACED_LANGUAGES = {"zh", "ja", "yue", "th", "lo", "km", "my"}
 _LEAST_SIMILARITY = 0.6  # of a misspelled copy to its word
-_SHORTEST_TELLING = 3  # letters; a shorter piece may be of any word
+_SHORTEST_TELLING = 3  # letters; a shorter fragment could come from any word
 _SHORTEST_IN_ONE_SCRIPT = 6
 _SILENT_HEADS = "EeHhAaIi"  # especial and special, harmonia and armonia, aparecer and parecer
 _WORD = re.compile(r"[^\W\d_]+")
@@ -29,11 +29,15 @@ def space_of(lang: str) -> str:
 class Fragment(NamedTuple):
     start: int
     end: int
-    word: str  # of the source; empty if nothing tells which
+    word: str  # the source word that it comes from; empty if that is unclear
 
 
 class Fragments:
-    """Between two scripts every stray letter shows. Within one, only a long word that has lost its head does."""
+    """Finds and mends fragments. In every method, `draft` is masked text.
+
+    If the two languages have different scripts, any stray letter is found. If they share one, only a long word that has
+    lost its first letter is.
+    """
 
     def __init__(self, source_lang: str, target_lang: str) -> None:
         changes_script = set(scripts_of(source_lang)).isdisjoint(scripts_of(target_lang))
@@ -42,7 +46,7 @@ class Fragments:
         self._space = space_of(target_lang)
 
     def find(self, sentence: Protected, draft: str) -> list[Fragment]:
-        """Here and below, a draft is masked text."""
+        """The fragments in the draft, in order."""
         if not self._has_words:
             return []
         plain = MASK.sub(lambda mask: " " * len(mask[0]), draft) if "⟦" in draft else draft
@@ -68,19 +72,19 @@ class Fragments:
         return found
 
     def copied(self, sentence: Protected, draft: str) -> list[str]:
-        """The source's words that stand whole in the draft, where their script gives them away."""
+        """The source words that the draft copies whole. They are found only if the languages' scripts differ."""
         if not self._letters or not self._has_words or not (runs := self._letters.findall(MASK.sub(" ", draft))):
             return []
         words = {word.casefold(): word for word in self._letters.findall(_prose(sentence)) if len(word) > 1}
         return [words[run.casefold()] for run in runs if run.casefold() in words]
 
     def written(self, draft: str) -> int:
-        """How many of its letters are not in the source's script."""
+        """How many of the draft's letters are not in the source's script."""
         text = MASK.sub("", draft)
         return sum(map(str.isalpha, self._letters.sub("", text) if self._letters else text))
 
     def mended(self, sentence: Protected, draft: str) -> str:
-        """The draft with each piece made whole, or else taken out."""
+        """The draft with each fragment replaced by its whole word, or removed if that word is unclear."""
         done: set[str] = set()
         for start, end, word in reversed(self.find(sentence, draft)):
             before, after = draft[:start], draft[end:]
@@ -107,7 +111,7 @@ def _whole_forms(words: list[str]) -> set[str]:
 
 
 def _is_idiom(draft: str, start: int, end: int, whole: Collection[str]) -> bool:
-    """A unit after its number, an accelerator, or half of Wi-Fi for WiFi."""
+    """Whether the letters are there on purpose: a unit after its number, an accelerator, or half of Wi-Fi for WiFi."""
     if end - start < _SHORTEST_TELLING and _AFTER_NUMBER.search(draft, max(0, start - 8), start):
         return True
     left = re.findall(r"[A-Za-z]+-$", draft[max(0, start - 20) : start])
@@ -133,7 +137,7 @@ def _touches(draft: str, start: int) -> bool:
 
 
 def _headless(sentence: Protected, draft: str) -> Iterator[Fragment]:
-    """Words that two languages share mostly differ at their ends."""
+    """Source words that have lost their first letter. Other changes prove nothing, as cognates differ in endings."""
     words = _WORD.findall(sentence.source)
     tails = {word[1:]: word for word in words if len(word) > _SHORTEST_IN_ONE_SCRIPT and word[1:] in draft}
     for run in _WORD.finditer(draft) if tails else ():

@@ -1,4 +1,4 @@
-"""Language tags however they are spelled (`pt_BR`, `sr@latin`, `kor_Hang`), and which will do for which."""
+"""Parsing language tags in any spelling (`pt_BR`, `sr@latin`, `kor_Hang`), and matching one tag to another."""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ _LONGEST_TAG = 64  # characters
 
 
 class Tag(NamedTuple):
-    """What a tag does not state is empty."""
+    """The parts of a language tag. A part that the tag does not state is empty."""
 
     language: str
     script: str = ""
@@ -44,7 +44,7 @@ class Tag(NamedTuple):
 
 @lru_cache(1024)
 def parse_tag(text: str) -> Tag:
-    """Never fails: what is no subtag counts as a variant, and what is no tag at all as a language of its own."""
+    """Never fails: an unknown subtag counts as a variant, and text that is not a tag counts as a language."""
     from langcodes import Language
 
     name = _BREAK.sub("-", _CHARSET.sub("", text.strip("_ \t\r\n")[:_LONGEST_TAG])).lower()
@@ -70,18 +70,18 @@ def parse_tag(text: str) -> Tag:
 
 
 def is_same_language(one: str, other: str) -> bool:
-    """And in the same script."""
+    """Whether both tags name the same language in the same script."""
     return parse_tag(one).in_full()[:2] == parse_tag(other).in_full()[:2]
 
 
 def serves(tag: str, lang: str) -> bool:
-    """Whether text under that tag is this language's: `pt` does for pt-BR, but never pt-PT, nor zh-TW for zh."""
+    """Whether text tagged `tag` can be used for `lang`. `pt` serves pt-BR; pt-PT does not, nor does zh-TW serve zh."""
     return closeness(tag, lang) > 0
 
 
 @lru_cache(1024)
 def closeness(tag: str, lang: str) -> int:
-    """3 for the very tag, 2 for one that implies the same, 1 for any other that serves, and 0 for the rest."""
+    """3 for the same tag, 2 for one that implies the same, 1 for any other that serves, and 0 for the rest."""
     own, wanted = parse_tag(tag), parse_tag(lang)
     if own == wanted:
         return 3
@@ -92,7 +92,7 @@ def closeness(tag: str, lang: str) -> int:
 
 
 def closest_tag(tags: Iterable[str], lang: str) -> str | None:
-    """The best of a model's own tags. None if all are of other languages, or for another script than was asked for."""
+    """The model's tag that suits `lang` best. None if it has none for that language and script."""
     wanted, ranked = parse_tag(lang), []
     for name in tags:
         if (tag := parse_tag(name)).language != wanted.language:

@@ -9,7 +9,7 @@ from omgim.text.language_tags import parse_tag
 _LETTERS = regex.compile(r"\p{L}+")
 # CLDR names writing systems that mix scripts, where Unicode has one property for each.
 _UNICODE_SCRIPTS = {"Kore": ("Hang",), "Jpan": ("Hira", "Kana", "Hani"), "Hans": ("Hani",), "Hant": ("Hani",)}
-# The home pair is answered without loading CLDR, and some languages are at home in two alphabets.
+# English and Korean are listed so that CLDR need not be loaded. Other entries are for languages that use two alphabets.
 _SCRIPTS = {"en": ("Latn",), "ko": ("Hang",)} | dict.fromkeys(("sr", "bs", "uz", "kk"), ("Cyrl", "Latn"))
 
 

@@ -18,7 +18,7 @@ _FOLDERS = re.compile(rf"(?P<rest>values)-(?:b\+)?(?P<locale>{_LOCALE})|(?P<appl
 
 class Named(NamedTuple):
     locale: str
-    rest: str  # the name without it
+    rest: str  # the name without the locale
 
 
 def is_locale(name: str, is_java: bool = False) -> bool:

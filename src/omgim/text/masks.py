@@ -26,7 +26,7 @@ def opener_of(closer: str) -> str:
 
 
 def has_words(masked: str) -> bool:
-    """Whether there is anything to translate beside the masks."""
+    """Whether there is anything to translate apart from the masks."""
     return _LETTER_OUTSIDE_MASKS.search(masked) is not None
 
 

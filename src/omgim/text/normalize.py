@@ -7,7 +7,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 def normalize(text: str) -> str:
-    """NFC. The compatibility forms would rewrite ㅋ, ① and ㎡."""
+    """Normalises to NFC, because NFKC would rewrite ㅋ, ① and ㎡."""
     return unicodedata.normalize("NFC", text)
 
 

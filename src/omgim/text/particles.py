@@ -5,7 +5,8 @@ from typing import Literal
 
 Ending = Literal["vowel", "rieul", "consonant", "unknown"]
 
-# The form after a vowel, which is the one a model learns after a mask: (after a consonant, when the word is unknown).
+# Each key is the form after a vowel, which a model learns to write after a mask. Its value holds the form after a
+# consonant, and the form for when the word is unknown.
 _FORMS = {
     "를": ("을", "을(를)"),
     "가": ("이", "이(가)"),

@@ -12,7 +12,7 @@ _POSTPOSITION = r"(?:대해|통해|위해|의해)서?"
 # What makes the phrase before it part of a larger one.
 _GOVERNING = r"(?:[대위의통관향비][한해하]|따[라른]|인[한해]|있[는던]|없는|부터|까지)"
 _QUALIFYING_VERB = r"(?!잘못된)[가-힣]{1,9}[한된는은어] "
-# A noun, as far as its ending shows: no verb, no end of a clause, and no bracket or tag that is left open.
+# A noun, judging by its ending: not a verb, the end of a clause, or an unclosed bracket or tag.
 _NOUN = r"[^\s.,:;!?]{1,80}+(?<![는은된한할될던인운른난린진든간긴낸고면며여서해게지때후뒤중전]|경우|동안|다음)"
 _LAST_WORD = rf"(?:\S{{1,80}}[을를에] {_POSTPOSITION}|\S{{1,80}}{_PARTICLE}(?! {_GOVERNING}))(?= \S)"
 _NOUNS = rf"(?:(?!{_LAST_WORD})(?:{_NOUN}|이미지|페이지|메시지|패키지|버전|라인) ){{0,4}}"
@@ -54,7 +54,7 @@ def with_phrases_in_order(text: str, ranks: Callable[[str], list[int]]) -> str:
 
 
 def _is_closed(phrase: str) -> bool:
-    """No bracket, quotation or markup reaches beyond it."""
+    """Whether every bracket, quotation and piece of markup in the phrase also ends within it."""
     are_even = all(phrase.count(mark) % 2 == 0 for mark in ("'", '"', "`", "*", "**"))
     has_whole_tags = phrase.count("<") == phrase.count(">") == 2 * phrase.count("</")
     are_paired = all(phrase.count(opener) == phrase.count(closer) for opener, closer in _CLOSED_BY.items())

@@ -13,7 +13,7 @@ _SELECTOR = re.compile(
 
 
 def plural_forms(text: str, spans: Sequence[Span]) -> list[tuple[int, int]]:
-    """Where the words of each form are, without its selector. Nothing unless there is a bar outside the spans."""
+    """The range of each form's words, without its selector. Empty unless there is a bar outside the spans."""
     bars = [bar.span() for bar in _BAR.finditer(blanked(text, spans))] if "|" in text else []
     if not bars:
         return []

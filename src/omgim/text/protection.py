@@ -21,7 +21,7 @@ class Protected:
     source: str
     masked: str
     spans: dict[str, Span]
-    # The glossary's word for a single emphasised word, which is due only if that is no argument's name.
+    # The glossary's translation of a single emphasised word. It is not used if the word is an argument's name.
     emphasised_terms: dict[str, str] | None = None
 
     @property
@@ -55,7 +55,7 @@ def protect(sentence: str, spans: Sequence[Span]) -> Protected:
 
 
 def with_terms(spans: Sequence[Span], terms: Sequence[Span]) -> list[Span]:
-    """A term takes the place of the bare names and numbers within it, and gives way to any other span."""
+    """Merges glossary terms into the spans. A term replaces names and numbers within it, and yields to other spans."""
     merged: list[Span] = []
     index = 0
     for term in terms:
@@ -138,7 +138,7 @@ def _substitute(text: str, masks: Sequence[tuple[str, Span]]) -> str:
 
 
 def match_spans(source: str, ours: Sequence[Span], target: str, theirs: Sequence[Span]) -> dict[int, Span]:
-    """The span of the translation that answers each span of the source, by where the latter starts."""
+    """For the start of each span in the source, the matching span in the translation."""
     matches: dict[int, Span] = {}
     # Pairs around equal text are matched first, as their order may have changed.
     for exact in (True, False):

@@ -42,7 +42,7 @@ def is_intact(protected: Protected, masked: str) -> bool:
 
 
 def repair(protected: Protected, masked: str) -> str:
-    """A small change after which `is_intact` holds."""
+    """Makes a small change to the translation, after which `is_intact` holds."""
     masked = fill_empty_pairs(protected, masked)
     for _ in range(_CLEANING_PASSES):
         masked = _without_inventions(protected, masked)
@@ -106,7 +106,7 @@ def _stray_signs(protected: Protected, words: str) -> set[str]:
 
 
 def _without_inventions(protected: Protected, masked: str) -> str:
-    """What a model made up is mostly a span that it garbled, so a missing one takes its place."""
+    """Removes markup that the model made up. That is usually a garbled span, so a missing span takes its place."""
     parts = SPLIT_AT_MASKS.split(masked)
     missing = [mask for mask in protected.spans if mask[1] in "CWNE" and mask[1:] not in masked]
 
@@ -170,7 +170,10 @@ def _broken_pairs(protected: Protected, masks: list[str]) -> set[str]:
 
 
 def _put_pair_back(protected: Protected, opener: str, items: list[str], anchor: int) -> None:
-    """Wrap as many words as the source wraps, from where the model began or ended the pair or the source has it."""
+    """Restores a lost pair of masks around as many words as it has in the source.
+
+    It starts where the model wrote one half of the pair, or else at the same relative place as in the source.
+    """
     inside = protected.masked_inside(opener)
     free = _outside_pairs(items)
     # What is glued to a mask is its particle or ending, not a word.
@@ -192,7 +195,7 @@ def _put_pair_back(protected: Protected, opener: str, items: list[str], anchor: 
 
 
 def _outside_pairs(items: list[str]) -> list[int]:
-    """The places before which, or at which, no pair is open."""
+    """The indexes of the items that are not inside a pair."""
     depth, free = 0, []
     for index, item in enumerate(items):
         if depth == 0:

@@ -20,7 +20,7 @@ _QUOTES = "'\"”’」』"
 
 
 def markup_of(spans: Sequence[Span]) -> Markup | None:
-    """The markup language of a text, if any of its spans gives it away."""
+    """The markup language of a text, if any of its spans shows which it is."""
     styles = {span.style for span in spans if span.text[:1] != "|"}  # |name| is also a placeholder
     return "rst" if "rst" in styles else "markdown" if "markdown" in styles or "tag" in styles else None
 
@@ -107,7 +107,7 @@ def _separator(source: str, left: _Fragment, right: _Fragment, markup: Markup | 
 
 
 def _is_delimited(span: Span, markup: Markup | None) -> bool:
-    """Whether the span is markup only as long as no word touches it. Unknown markup gets the stricter rule."""
+    """Whether the span stops being markup when a word touches it. If `markup` is unknown, that is assumed."""
     if span.style in ("rst", "star"):
         return markup != "markdown"
     return span.style == "markdown" and (span.text[-1] == "_" or (markup == "rst" and span.text[0] == "`"))

@@ -17,7 +17,7 @@ _CUTS = [re.compile(cut) for cut in (r"(?:[;:]|\s[–—-]{1,3})(?=\s)|[；：]"
 
 
 def segment(text: str, spans: list[Span]) -> list[Segment]:
-    """The sentences of `text`, masked, and the gaps around them. The spans are used up."""
+    """The masked sentences of `text`, and the gaps around them. The spans' positions are changed in place."""
     ranges = sentence_ranges(text, spans)
     if forms := plural_forms(text, spans):
         return _take_apart(text, _within(spans, forms), list(_overlaps(ranges, forms)))
@@ -85,7 +85,7 @@ def _take_apart(text: str, spans: list[Span], ranges: Sequence[tuple[int, int]])
 def _sentences(
     text: str, spans: list[Span], ranges: Sequence[tuple[int, int]]
 ) -> Iterator[tuple[int, int, list[Span]]]:
-    """Each range with its spans. It is cut further at half a pair, as a model could not keep that in place."""
+    """Each range with its spans. A range is also cut at half a pair, which a model could not keep in place."""
     index = 0
     for start, end in ranges:
         first = index
@@ -125,5 +125,5 @@ def _peeled(text: str, start: int, end: int, spans: list[Span]) -> tuple[int, in
 
 
 def _is_subject(text: str, ornament: Span) -> bool:
-    """As the emoji is in "🐍 is our logo"."""
+    """Whether the ornament is the subject of the sentence, as the emoji is in "🐍 is our logo"."""
     return not ornament.text.isascii() and text[ornament.end : ornament.end + 2].strip()[:1].islower()

@@ -116,5 +116,5 @@ def _ends_sentence(text: str, start: int, stop: int, end: int, following: int) -
 
 
 def weight(text: str) -> int:
-    """A character of a dense script says about as much as three letters, and takes three bytes."""
+    """A length that is comparable across scripts: a CJK character counts as three letters, as it takes three bytes."""
     return len(text.encode()) if _DENSE_SCRIPT.search(text) else len(text)

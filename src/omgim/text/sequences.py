@@ -16,7 +16,7 @@ def similarity(one: Sequence[str], other: Sequence[str]) -> float:
 
 
 def equal_places(one: Sequence[str], other: Sequence[str]) -> dict[int, int]:
-    """For the items of one that live on in the other, their places there."""
+    """For each index of `one` whose item is matched in `other`, the index of that match."""
     return {
         start + n: place + n for start, place, size in matcher(one, other).get_matching_blocks() for n in range(size)
     }

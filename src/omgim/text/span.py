@@ -28,12 +28,12 @@ class Span:
 
     @property
     def shown(self) -> str:
-        """What a reader sees of it."""
+        """The text that a reader sees, without the markup."""
         return _UNSEEN.sub("", self.text[-300:]).strip("`*") if self.style != "plain" else self.text
 
 
 def united(text: str, spans: list[Span], more: Sequence[Span]) -> list[Span]:
-    """In order. Spans that overlap become one, and a pair that loses a half to that is a pair no longer."""
+    """Both lists as one, in order. Overlapping spans are merged, and a merged span's partner becomes a lone span."""
     if not more:
         return spans
     kept: list[Span] = []

@@ -84,7 +84,7 @@ class _Scanner:
         del self.waiting[:-_DEEPEST_NESTING]
 
     def _take_opener(self, name: str) -> Span | None:
-        """The nearest opener of that name. Those after it can no longer be closed without crossing it."""
+        """Removes and returns the nearest opener of that name. Later openers are dropped, as pairs cannot cross."""
         for index in reversed(range(len(self.waiting))):
             if self.waiting[index][0] == name:
                 opener = self.waiting[index][1]
@@ -144,7 +144,7 @@ class _Scanner:
             self.spans.append(span)
 
     def _add_stand_in(self, span: Span) -> None:
-        """Nothing says what it stands for. Two that hug words are taken for the ends of a tag."""
+        """A stand-in does not show what it replaces. Two that enclose words are treated as a pair of tags."""
         before, after = self.text[span.start - 1 : span.start], self.text[span.end : span.end + 1]
         span.style = "unknown"
         if (before.isalnum() or before in tuple(".!?:")) and (opener := self._take_opener("[X")):

@@ -1,4 +1,4 @@
-"""The net under the list of dialects: a token whose signs are not those of prose is somebody's syntax."""
+"""The fallback for placeholders of no known dialect: a token with signs that prose does not use is protected."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ _PROSE_SIGNS = regex.escape(f"{_OPENING}{_CLOSING}-‐‑/·•°′″´±×÷�
 _SIGIL = rf"(?![{_PROSE_SIGNS}])[\p{{P}}\p{{S}}]"
 # A particle or a word of an unspaced script may touch a token, and so may a dash, an arrow or a plural's bar.
 _APART = r"\s|–—←-⇿\u0e00-\u0eff\u1100-\u11ff\u2e80-\u3007\u300c-\u300f\u301c-\ud7ff\uff00-\uffef"
-_NAME, _FIELD = "ª", "º"  # letters that stand for known spans, whose own signs say nothing new
+_NAME, _FIELD = "ª", "º"  # letters that replace known spans, so that their signs are not found again
 
 _HINT = regex.compile(
     rf"[^\w\s{_PROSE_SIGNS}]|_|\(\(|::|{_FIELD}[./][a-z{_NAME}]|(?<![^\s(\"'])(?:[:;!?]|[-/.,·•°±×÷€£¥₩¢]++\w++[-/.,·•°±×÷€£¥₩¢])"
@@ -27,7 +27,8 @@ _QUANTITY = regex.compile(r"(?:[<>]=?|[=~+-])?\d(?:[^\p{L}\[\]]*[\d%+°])?")
 _WORTH_KEEPING = regex.compile(rf"[\p{{L}}\d]|^(?:{_SIGIL}){{2}}")
 _BRACKETED = regex.compile(rf"\[(?![^\W\d_{_NAME}{_FIELD}]++\])[^\[\]]++\]")
 _REFERENCE = regex.compile(rf"\[[a-z_]++ {_NAME}++\]")  # [method get_node]
-_QUOTED_SIGN = regex.compile(rf"(?<!\S)[\"'“‘](?:{_SIGIL})[\"'”’]|'[{{}}]'|\(\|\)")  # parts nothing, as in '|'
+# A sign that is only mentioned, as in '|'.
+_QUOTED_SIGN = regex.compile(rf"(?<!\S)[\"'“‘](?:{_SIGIL})[\"'”’]|'[{{}}]'|\(\|\)")
 _JOINER = regex.compile(r"(?<=\0)\\|\\(?= ?\0|[\s가-힣])")  # reStructuredText's, beside its markup
 
 _DELIMITER = r"(?:(?![\"'`*_“”‘’«»„‹›…–—])[\p{P}\p{S}])"
@@ -54,12 +55,15 @@ def find_unknown(text: str, known: Sequence[Span]) -> list[Span]:
 
 
 def _is_name(token: str) -> bool:
-    """As C++ and R&D are."""
+    """Whether the token is a name, such as C++ or R&D, rather than code."""
     return token[0].isalpha() and _FIELD not in token
 
 
 def _without_known(text: str, known: Sequence[Span]) -> tuple[str, str]:
-    """The text with its markup blanked, and also with plain letters for the other spans. Positions are kept."""
+    """Two copies of the text, with all positions kept.
+
+    In both, known markup is replaced by spaces. In the second, the other known spans are replaced by plain letters.
+    """
     bare, filled, position = [], [], 0
     for span in known:
         gap, written = text[position : span.start], text[span.start : span.end]

@@ -1,4 +1,4 @@
-"""What is left of a text when a formatter has had its way with it."""
+"""Comparing texts while ignoring the changes that a code formatter makes."""
 
 import hashlib
 import html
@@ -24,5 +24,5 @@ def _wording(text: str) -> str:
 
 
 def digest(text: str) -> str:
-    """A short name for a text, whatever its white space. Stored files hold such names, so this never changes."""
+    """A short hash of a text that ignores white space. Stored files hold these hashes, so it must never change."""
     return hashlib.blake2b(" ".join(text.split()).encode("utf-8", "surrogatepass"), digest_size=4).hexdigest()

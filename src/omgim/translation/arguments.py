@@ -1,4 +1,4 @@
-"""The translation of a format string of no known dialect, in which each `%s` or `{}` must keep its argument."""
+"""Giving a translated format string its original fields back, so that each `%s` or `{}` keeps its argument."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def with_arguments(result: "Translation", source: str, arguments: Arguments | None, language: str) -> "Translation":
-    """`result` is that of the numbered source."""
+    """`result` is the translation of the source with numbered fields."""
     if not arguments:
         return result
     text, is_right = arguments.fitted(result.translation, language, arguments.take_numbers)

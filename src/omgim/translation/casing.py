@@ -12,7 +12,7 @@ _ENGLISH_I = re.compile(r"I(?:['’]\w+)?")
 
 
 def is_unusual(masked: str) -> bool:
-    """Whether the text is one word, or has only capitals. Korean text around an acronym is neither."""
+    """Whether the text is a single word or all in capitals. Korean text around an acronym does not count."""
     if masked.isalpha():
         return masked.lower() != masked.upper()
     return masked.isupper() and all(letter.isupper() or letter in "'’" for letter in "".join(_WORD.findall(masked)))
@@ -36,12 +36,12 @@ def ordinary_forms(texts: Sequence[str], count_tokens: Callable[[Sequence[str]],
         own = counts[3 * index : 3 * index + 3]
         usual[word, alone] = word.capitalize() if _ENGLISH_I.fullmatch(word) else spellings[index][own.index(min(own))]
         if alone and word.isupper() and len(word) <= _LONGEST_ACRONYM and own[2] == min(own) > 1:
-            usual[word, alone] = word  # spelled out in every case, so nothing says that FAQ is Faq
+            usual[word, alone] = word  # no spelling of it is a single token, so it stays an acronym
     return [usual.get((text, True), text) if text.isalpha() else _sentence_case(text, usual) for text in texts]
 
 
 def cased_like(word: str, translation: str) -> str:
-    """A single word may have been shown in another case than the user's."""
+    """Capitalises the translation of a capitalised word, which the model may have been shown in lower case."""
     return translation[:1].upper() + translation[1:] if word[0].isupper() else translation
 
 

@@ -25,7 +25,7 @@ _COST = {flags.EMPTY: 8, flags.LOOP: 4, flags.REPAIRED: 2}
 
 @dataclass(slots=True)
 class Candidate:
-    """One hypothesis as masked text. It is flagged as repaired if it will have to be."""
+    """One hypothesis as masked text. It has the flag `repaired` if its spans will need repairing."""
 
     masked: str
     score: float
@@ -67,7 +67,7 @@ class Decoder:
         return {index for index, count in zip(long, counts, strict=True) if count > limit}
 
     def decode(self, sentences: Sequence[Protected], search: Search) -> list[list[Candidate]]:
-        """For each sentence its candidates, the one to use first."""
+        """The candidates for each sentence, best first. A sentence whose best one is faulty is searched again."""
         candidates = self._ask(sentences, self._form, search)
         if not self._retry:
             return candidates
@@ -93,11 +93,11 @@ class Decoder:
         return candidates
 
     def ask(self, sentences: Sequence[Protected], search: Search) -> list[list[Candidate]]:
-        """As `decode`, with no second try."""
+        """Like `decode`, but without retries."""
         return self._ask(sentences, self._form, search)
 
     def is_worse_than_source(self, candidate: Candidate) -> bool:
-        """A hole, or a copy: a small model that copies drops words and misspells names."""
+        """Whether it is empty or untranslated. The source is better than a small model's inexact copy of it."""
         if flags.UNTRANSLATED in candidate.flags:
             return self._inspector.lacks_target_script(candidate.masked)
         return flags.EMPTY in candidate.flags
@@ -148,7 +148,7 @@ class Decoder:
 
 
 def is_taught(word: str, candidate: Candidate, origins: Collection[str] = ("approved", "project")) -> bool:
-    """Whether it drew on a pair of the project in which a person translated this word."""
+    """Whether the candidate drew on a retrieved pair, of one of these origins, in which the word is translated."""
     retrieved = candidate.hypothesis.retrieved
     return any(
         origin in origins and term_of(word) in terms_of(source) and term_of(word) not in terms_of(target)
@@ -157,5 +157,5 @@ def is_taught(word: str, candidate: Candidate, origins: Collection[str] = ("appr
 
 
 def cost(candidate: Candidate) -> int:
-    """Only faults that a retry can cure count, so that a sound hypothesis keeps the rank that the engine gave it."""
+    """A penalty for the faults that a retry can cure. Candidates without any keep the engine's order."""
     return sum(_COST.get(flag, 0) for flag in candidate.flags)

@@ -55,7 +55,7 @@ def _whole(text: str) -> str:
 
 
 def _stand_ins(sentence: Protected) -> dict[str, str]:
-    """Made-up names, which a model copies as it copies any name."""
+    """A made-up name such as X1 for each lone mask. A model that knows no masks copies it as it copies any name."""
     prefix = "X" + max((name[0] for name in _STAND_IN.findall(sentence.masked)), default="")
     masks = [mask for mask, span in sentence.spans.items() if span.partner is None]
     return {mask: f"{prefix}{number}" for number, mask in enumerate(masks, 1)}

@@ -1,4 +1,4 @@
-"""Asking again where a draft keeps a piece of a source word, or a whole word that is no name."""
+"""Searching again with a wider beam where a draft leaves a source word, or a fragment of one, untranslated."""
 
 import re
 from collections.abc import Sequence
@@ -14,8 +14,10 @@ from omgim.translation.verbatim import LEARNED_SCORE, Due, lacks_any
 if TYPE_CHECKING:
     from omgim.alignment.seen import SeenWords
 
-_WORD_COST, _RANK_COST = 0.5, 0.02  # in mean log-probability; the engine's order may know more than its scores
-_FEWEST_SIGHTINGS = 2  # of a word that a model may have learned; for any other it would make something up
+# Penalties on a candidate's score, for each leftover word and for each place down the list. The rank counts because the
+# reranker's order reflects more than the score.
+_WORD_COST, _RANK_COST = 0.5, 0.02
+_FEWEST_SIGHTINGS = 2  # occurrences in training; for a rarer word, the model would invent a translation
 _WORD = re.compile(r"(?<![\w⟦/])[^\W\d_]+")
 
 
@@ -49,7 +51,7 @@ class Leftovers:
         return found
 
     def _words(self, sentence: Protected, due: Due, draft: Candidate) -> list[str]:
-        """Those of the source that the draft keeps, whole or in part, though the model should know them."""
+        """The source words that the draft copies, whole or in part, although the model should know them."""
         whole = self._fragments.copied(sentence, draft.masked)
         pieces = [piece.word for piece in self._fragments.find(sentence, draft.masked)]
         names = {span.text for span in (*due.sure, *due.likely)}
@@ -78,5 +80,5 @@ class Leftovers:
 
 
 def _in_lower_case(words: list[str], masked: str) -> str:
-    """A model is less apt to take such a word for a name."""
+    """Lower-cases these words, so that the model is less likely to take them for names."""
     return _WORD.sub(lambda word: word[0].lower() if word[0] in words else word[0], masked)

@@ -1,4 +1,4 @@
-"""The one way from text to translation: split, protect, engine, restore.
+"""The one way from text to translation: split, protect, decode, restore.
 
 Validation, scoring, lines and documents all go through it, so a score describes what users get.
 """
@@ -59,16 +59,17 @@ class Request:
     text: str
     markup: Markup | None
     parts: list[Segment]
-    sentences: list[Protected]  # those of the parts that go to the engine
-    flags: tuple[str, ...] = ()  # beside those of its sentences
+    sentences: list[Protected]  # the parts that go to the engine
+    flags: tuple[str, ...] = ()  # in addition to the flags of its sentences
     accelerator: tuple[str, str] | None = None  # a label's marker and key, which the parts lack
 
 
 class Pipeline:
-    """Without `protect` the model sees raw sentences and nothing is repaired. Without `retry` it is asked once.
+    """Translates texts with an engine.
 
-    `confident_score` is the model's own bar for the low-confidence flag: see `flags.confident_score_from`.
-    `conventions` and `seen` are the model's own too, and `patterns` add to its patterns.
+    Without `protect`, the model sees raw sentences and nothing is repaired. Without `retry`, each sentence is decoded
+    once. `confident_score` is the model's threshold for the low-confidence flag: see `flags.confident_score_from`.
+    `conventions` and `seen` come from the model's training, and `patterns` are protected in addition to its own.
     """
 
     def __init__(
@@ -104,7 +105,8 @@ class Pipeline:
     def trace(
         self, texts: Sequence[str], search: Search, markup: Markup | None = None
     ) -> list[tuple[Translation, Chosen]]:
-        # A page speaks of format strings, and is none.
+        """Like `translate`, but each translation comes with its sentences and the candidates chosen for them."""
+        # Text with markup comes from a page, which may mention `%s` but is not a format string.
         fields = {text: Arguments.of(text) if self._protect and not markup else None for text in texts}
         asked = {text: own.numbered if own else text for text, own in fields.items()}
         requests = self._requests(list(dict.fromkeys(asked.values())), markup)
@@ -123,7 +125,7 @@ class Pipeline:
     def _with_lost_words(
         self, requests: list[Request], found: list[list[Candidate]], search: Search
     ) -> tuple[list[Request], list[list[Candidate]]]:
-        """Asks again, with such words masked, wherever an acronym or a name has not come back letter for letter."""
+        """Translates a sentence again, with its acronyms and names masked, if the draft does not copy them exactly."""
         sentences = [sentence for request in requests for sentence in request.sentences]
         names = [
             Due(*([span for span in spans if not is_taught(span.text, draft)] for spans in due))
@@ -151,7 +153,7 @@ class Pipeline:
             first, second = found[index][0], [own[0] for own in asked]
             if index in guessed and is_learned(first, second, due[index]):
                 continue
-            # A piece shows where its word belongs, which the repair of a lost mask can only guess.
+            # If the retry lost a mask, prefer the first draft: its fragment shows where the word belongs.
             is_repaired = any(flags.REPAIRED in one.flags for one in second)
             if not is_repaired or lacks_any(due[index], self._fragments.mended(sentences[index], first.masked)):
                 again[index] = new_parts, asked
@@ -164,7 +166,7 @@ class Pipeline:
                     new_parts, asked = again[index]
                     parts += new_parts
                     candidates += asked
-                    # Nothing is left but words that the model does not know, and they may well have a translation.
+                    # Only unknown words are left, all masked. They may well have a translation, so the text is flagged.
                     is_unknown |= not asked and any(word.is_new for word in due[index])
                 else:
                     parts.append(part)
@@ -191,7 +193,7 @@ class Pipeline:
         ]
 
     def _as_label(self, text: str) -> tuple[str, tuple[str, str] | None]:
-        """Its words and its accelerator. Models are trained without these."""
+        """The text without its accelerator, and the accelerator's marker and key. Models are trained without them."""
         marker = sure_marker(text)
         if not marker or any(marker in span.text for span in find_matches(self.conventions.patterns, text)):
             return text, None

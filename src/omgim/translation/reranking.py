@@ -11,13 +11,13 @@ import numpy as np
 from omgim.alignment.lexicon import Lexicon
 from omgim.translation.engines.engine import AroundEngine, Engine, Hypothesis, Search
 
-_WEIGHT = 0.35  # of coverage, beside the mean log-probability
+_WEIGHT = 0.35  # of the coverage, which is added to the mean log-probability
 FLOOR = 0.001
-COPY_SHARE = 0.02  # every token explains itself best, which would favour leaving words untranslated
+COPY_SHARE = 0.02  # discounts a copied token, or untranslated words would have the best coverage
 
 
 class Reranker(AroundEngine):
-    """Without a lexicon the order stays, and each hypothesis only learns of the others."""
+    """Reorders each beam by coverage, and gives each hypothesis its beam. Without a lexicon, the order is kept."""
 
     def __init__(self, engine: Engine, lexicon: Lexicon | None) -> None:
         super().__init__(engine)
@@ -33,7 +33,7 @@ class Reranker(AroundEngine):
 
 
 def _ranked(lexicon: Lexicon, source: list[int], beam: list[Hypothesis]) -> list[Hypothesis]:
-    if beam[0].retrieved:  # that search has ranked them, and by the neighbours too
+    if beam[0].retrieved:  # the retrieval search has already ranked them, with its neighbours
         return beam
     ends = np.cumsum([len(hypothesis.tokens) + 1 for hypothesis in beam])
     targets = np.array([token for hypothesis in beam for token in (*hypothesis.tokens, source[-1])])

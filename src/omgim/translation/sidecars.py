@@ -33,9 +33,9 @@ class Sidecars:
                 sidecar.save(folder)
 
     def lesser(self) -> list["Sidecars"]:
-        """The smaller sets that the model may be used with, largest first. The estimate is fitted for each.
+        """The smaller sets of sidecars that the model may be used with, largest first. The estimate is fitted for each.
 
-        An upload holds no sidecar that is made of the corpus, so the last is always the empty set.
+        The last is always the empty set, because an upload leaves out every sidecar that is derived from the corpus.
         """
         return [Sidecars()] if replace(self, estimate=None) != Sidecars() else []
 

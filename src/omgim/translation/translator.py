@@ -111,18 +111,19 @@ class Translator:
         return cls(pipeline, *languages, remembered if corpora else None, QualityEstimator(engine, sidecars), library)
 
     def set_approved(self, pairs: Iterable[Sequence]) -> None:
-        """People's pairs of a source and its translation, which steer every draft from now on. Never give it drafts.
+        """Sets the human translations, as (source, target) pairs, that guide every draft from now on.
 
-        They replace those given before, and outrank `memory` and the run's own. Of two for a source, the first counts.
+        Never give it machine drafts. The pairs replace those given before, and outrank `memory` and the run's own. If
+        two have the same source, the first counts.
         """
         self._library.replace(pairs)
 
     def add_approved(self, pairs: Iterable[Sequence]) -> None:
-        """More of them, which win over earlier ones for the same source."""
+        """Adds approved pairs. They outrank earlier ones for the same source."""
         self._library.add(pairs)
 
     def remove_approved(self, pairs: Iterable[Sequence]) -> None:
-        """Takes these back. Whatever they had outranked counts again."""
+        """Removes approved pairs. The pairs that they had outranked are used again."""
         self._library.remove(pairs)
 
     @property

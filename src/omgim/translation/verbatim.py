@@ -1,7 +1,7 @@
-"""Words that must come back letter for letter, though no sign marks them: acronyms, and names new to the model.
+"""Words that must be copied exactly although no markup protects them: acronyms, and names that the model never saw.
 
-They are not masked at first, since a model translates best what it can read, and copies the common ones unaided.
-How a tokenizer cuts a word never makes a name of it: a small vocabulary cuts every word.
+They are not masked at first, since a model translates best what it can read, and copies the common ones by itself. A
+word does not count as a name merely because it takes many tokens: a small vocabulary splits every word.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 CountTokens = Callable[[Sequence[str]], list[int]]
 
 _MOST_LETTERS_TO_A_TOKEN = 3  # in a word that the vocabulary has no piece for
-_LONGEST_ACRONYM = 5  # that is told from other words in capitals
+_LONGEST_ACRONYM = 5  # letters; a longer word in a run of capitals is an ordinary word
 _LONGEST_ACRONYM_THAT_IS_A_WORD = 4  # REST, SOAP, RAM
 _STRESSED = frozenset(
     "OK NO NOT ALL ANY AND OR ON OFF YES DO IS ARE BE IF THE THIS MUST ONLY NOTE TIP NEW WILL CAN MAY NOW VERY "  # noqa: SIM905
@@ -48,7 +48,7 @@ class Due(NamedTuple):
 
 
 class Verbatim:
-    """`seen` are the words that the model was trained on. Without them, any word may have been."""
+    """Finds such words. `seen` holds the model's training words; without it, any word may have been among them."""
 
     def __init__(
         self, conventions: Conventions, count_tokens: CountTokens, source_lang: str, seen: "SeenWords | None" = None
@@ -60,7 +60,7 @@ class Verbatim:
 
     def find(self, sentences: Sequence[Protected]) -> list[Due]:
         found = [list(words_outside(sentence.source, list(sentence.spans.values()))) for sentence in sentences]
-        # In Latin text, a word in lower case shows nothing.
+        # In Latin text, a word in lower case is never taken for a name.
         marked = list({w[0] for words in found for w in words if not (self._is_latin and w[0].islower())})
         self._count(marked)
         sightings = self._sightings(marked)
@@ -87,7 +87,7 @@ class Verbatim:
         return [self._span(w[0], w.start()) for w in found if w[0] in words and not _is_term(sentence, w.start())]
 
     def _sightings(self, words: list[str]) -> dict[str, int]:
-        """An acronym's count includes its plural's."""
+        """How often each word occurred in training. An acronym's count includes its plural's."""
         if not self._seen:
             return {}
         forms = {word: (bare, f"{bare}s") if (bare := acronym_in(word)) else (word,) for word in words}
@@ -95,7 +95,7 @@ class Verbatim:
         return {word: sum(counts[form] for form in own) for word, own in forms.items()}
 
     def _names(self, words: list[str]) -> Collection[str]:
-        """Latin words amid another script, or those whose capital is owed neither to their place nor to a title."""
+        """The words that look like names: Latin words amid another script, or capitalised words inside a sentence."""
         if not self._is_english:
             return () if self._is_latin else words
         capitalised = [word for word in words[1:] if word.istitle()]
@@ -117,7 +117,7 @@ class Verbatim:
             self._tokens.update(zip(new, (count - one for count in counts), strict=True))
 
     def _is_marked(self, word: str, sightings: int | None, is_shouted: bool, is_name: bool) -> bool:
-        """Whether it is written as a name or code is, and nothing says that training translated it."""
+        """Whether the word looks like a name or code, and training gives no sign that it should be translated."""
         known, acronym = self._conventions, acronym_in(word)
         if not (is_name or word[1].isupper() or not word[0].isalpha()):
             return False
@@ -147,7 +147,7 @@ def _foreign(sentence: Protected, words: Sequence[object]) -> list[Span]:
 
 
 def _shouted(sentence: Protected) -> set[str]:
-    """The words that are in capitals because their neighbours are."""
+    """The words that are in capitals only because the words around them are."""
     text = sentence.source
     runs: Iterable[str] = [text] if text.isupper() and text.isascii() else _SHOUTING.findall(text)
     return {word for run in runs for word in regex.findall("[A-Z]+", run)}
@@ -163,9 +163,9 @@ def lacks_any(words: Sequence[Span], translation: str) -> bool:
 
 
 def is_learned(draft: Candidate, with_masks: Sequence[Candidate], words: Sequence[Span]) -> bool:
-    """Whether a draft lacks the words because the model has a translation for them.
+    """Whether a draft lacks the words because the model has learned a translation for them.
 
-    Then it is sure of that draft, and has written more than it does where masks stand in their place.
+    That is assumed if the draft has a high score, and has more letters than the translation in which they were masked.
     """
     if flags.EMPTY in draft.flags or draft.score < LEARNED_SCORE:
         return False

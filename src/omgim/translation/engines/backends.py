@@ -21,7 +21,7 @@ _DEVICE = re.compile(r"(cpu|cuda)(?::(\d+))?")
 
 
 class _UnusableExportError(Exception):
-    """Says why, in words that go before the remedy."""
+    """The message is the reason. `is_news` is False where the user needs no warning about it."""
 
     def __init__(self, reason: str, remedy: str | None = None, is_news: bool = True) -> None:
         super().__init__(reason)
@@ -60,13 +60,13 @@ def open_engine(
 
 
 def _tried(engine: Engine) -> Engine:
-    """Some settings, and a GPU's libraries, are looked at only when the first token is made."""
+    """Generates one token, because bad settings and missing GPU libraries fail only then."""
     engine.generate(["a"], Search(num_beams=1, max_new_tokens=1))
     return engine
 
 
 def _base_at_hand(adapter: Path) -> Path:
-    """An exported adapter translates without its base, so that may be gone."""
+    """The adapter's base model, or the adapter itself if that is gone. An exported adapter does not need its base."""
     try:
         return find_base(adapter)
     except InputError:

@@ -11,7 +11,7 @@ LONGEST_SOURCE = 200  # tokens; small models are trained on sentences and drift 
 
 
 class SearchKeywords(TypedDict, total=False):
-    """What both of a Translator's methods take."""
+    """The keyword arguments that `Translator.translate` and `translate_detailed` share."""
 
     num_beams: int
     max_new_tokens: int | None
@@ -30,16 +30,16 @@ class Search:
     no_repeat_ngram_size: int = 0
 
     def token_limit(self, source_tokens: int, longest: int) -> int:
-        """The limit for one sentence. It follows that sentence alone, so its neighbours cannot change its output."""
+        """The most output tokens for a sentence. It depends on that sentence alone, and never on its batch."""
         return min(self.max_new_tokens or 3 * source_tokens + 10, longest)
 
 
 class Retrieved(NamedTuple):
-    """What a hypothesis owes to the pairs that steered the search."""
+    """How the retrieved pairs contributed to a hypothesis."""
 
     neighbours: tuple["Neighbour", ...]  # the most used first
-    own_score: float  # by the model alone
-    evidence: dict[str, float]  # means over its tokens
+    own_score: float  # the score from the model alone
+    evidence: dict[str, float]  # the retrieval features, averaged over its tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Hypothesis:
     tokens: list[int]  # without the start token, a forced tag and the end token
     score: float  # mean log-probability of a token, the end token included
     stopped: Literal["end", "limit"]
-    beam: Sequence["Hypothesis"] = ()  # all that the search found, where an estimate needs them
+    beam: Sequence["Hypothesis"] = ()  # every hypothesis of its search, which the quality estimate compares
     retrieved: Retrieved | None = None
 
 
@@ -69,7 +69,7 @@ class Engine(Protocol):
 
 
 class AroundEngine:
-    """The base of an engine that changes only what another one generates."""
+    """The base class for an engine that wraps another one and overrides only `generate`."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine

@@ -53,7 +53,7 @@ def cached_export(snapshot: Path, info: RunInfo, retry: bool) -> tuple[Path, Man
 
 
 def _current(export: Path, snapshot: Path) -> Manifest | None:
-    """A commit never changes, so its weights need not be read. An adapter's base may move on."""
+    """The cached export's manifest, or None if it is stale. A commit never changes, but an adapter's base may."""
     manifest = Manifest.load(export)
     return None if manifest and is_adapter(snapshot) and manifest.made_from != fingerprints(snapshot) else manifest
 

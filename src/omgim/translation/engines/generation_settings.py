@@ -15,7 +15,7 @@ from omgim.translation.engines.engine import LONGEST_SOURCE, Search
 log = logging.getLogger(__name__)
 
 GENERATION_FILE = "generation_config.json"
-# Each with the value that turns it off. Translating is a plain greedy or beam search on either engine.
+# The settings that neither engine supports, each with the value that turns it off.
 NO_ENGINE: dict[str, object] = {
     **dict.fromkeys(("do_sample", "token_healing", "low_memory"), False),
     **dict.fromkeys(("max_time", "stop_strings", "constraints", "force_words_ids", "penalty_alpha", "dola_layers")),
@@ -41,13 +41,13 @@ class GenerationSettings:
     length_penalty: float = 1.0
     repetition_penalty: float = 1.0
     suppressed: list[list[int]] = field(default_factory=list)  # token sequences
-    shifts_scores: bool = False  # the search's own scores are then no log-probabilities
-    generate_only: tuple[str, ...] = ()  # the names of those that the fast engine lacks
+    shifts_scores: bool = False  # whether a setting makes the search's scores differ from log-probabilities
+    generate_only: tuple[str, ...] = ()  # the settings in use that only `generate()` supports
     no_engine: tuple[str, ...] = ()
 
     @classmethod
     def load(cls, folder: Path) -> "GenerationSettings":
-        """From where transformers takes them: older checkpoints have them in config.json."""
+        """Reads the same file as transformers does. Older checkpoints keep these settings in config.json."""
         for path in (folder / GENERATION_FILE, folder / "config.json"):
             if path.is_file():
                 return cls.from_dict(read_json_object(path), str(path))
@@ -97,13 +97,13 @@ class GenerationSettings:
         )
 
     def least_tokens(self, search: Search) -> int:
-        """The higher of the two, as a second try asks for one token only to rule out an empty line."""
+        """The higher of the model's minimum and the search's. A retry asks for one token, to rule out an empty line."""
         return max(search.min_new_tokens, self.min_new_tokens)
 
 
 @cache
 def warn_ignored(backend: str, names: tuple[str, ...], remedy: str = "") -> None:
-    """Once, though a run opens several engines."""
+    """Warns only once, although a training run opens several engines."""
     if names:
         log.warning(f"The {backend} backend cannot honour {', '.join(names)} in {GENERATION_FILE}.{remedy}")
 

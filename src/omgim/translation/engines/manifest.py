@@ -43,7 +43,7 @@ class Manifest:
     format_version: int = FORMAT_VERSION
 
     def save(self, export: Path) -> None:
-        """With the checksums of the files that are there by now, and of its own entries."""
+        """Writes the manifest, with checksums of the files now in the folder and of its own entries."""
         stored = asdict(self)
         stored["checksums"] = {path.name: _checksum(path) for path in export.iterdir() if path.name != _UNCHECKED_FILE}
         stored["checksums"][MANIFEST_FILE] = _own_checksum(stored)
@@ -61,7 +61,7 @@ class Manifest:
         return manifest if is_whole and isinstance(manifest.made_from, dict) else None
 
     def is_whole(self, path: Path) -> bool:
-        """As far as the manifest can tell. A missing file is noticed by what needs it."""
+        """Whether the file matches its checksum. True if it has none, or is missing, which fails later on loading."""
         is_checked = path.name in (self.checksums or ()) and path.name != MANIFEST_FILE and path.is_file()
         return not is_checked or _checksum(path) == self.checksums[path.name]
 
@@ -70,7 +70,7 @@ class Manifest:
 
 
 def export_files(export: Path) -> list[Path]:
-    """Those files in the folder that omgim wrote, whole or damaged. The manifest, which shows that, comes last."""
+    """The files in the folder that omgim wrote, whole or damaged. The manifest, which proves that, comes last."""
     manifest = Manifest.load(export)
     if manifest and manifest.checksums:
         names = [name for name in _EXPORT_FILES if name in manifest.checksums or name == _UNCHECKED_FILE]
@@ -84,7 +84,7 @@ def export_permit(export: Path) -> Permit:
 
 
 def _checksum(path: Path) -> int:
-    """CRC-32, as it is computed at every start and has only accidents to find."""
+    """CRC-32, which is fast enough for every start. It only has to detect accidental damage."""
     checksum = 0
     with path.open("rb") as stream:
         while block := stream.read(1 << 20):
@@ -97,7 +97,7 @@ def _own_checksum(stored: dict[str, Any]) -> int:
 
 
 def fingerprints(folder: Path) -> dict[str, str]:
-    """Of each part of a model that its export is made from."""
+    """A fingerprint of each part of the model that its export is made from."""
     parts = {"weights": weights_fingerprint(folder), "tokenizer": _files_fingerprint(folder, TOKENIZER_FILES)}
     if not is_adapter(folder):
         return parts | {"config": _files_fingerprint(folder, ("config.json",))}
@@ -105,7 +105,7 @@ def fingerprints(folder: Path) -> dict[str, str]:
     for place in ("base_model_name_or_path", "revision"):  # these change when a model is moved or uploaded
         settings.pop(place, None)
     info = RunInfo.load(folder)
-    # Our adapters load on no other base than the one they name, so that base need not be fetched and read here.
+    # An adapter that omgim trained records its base's fingerprint, so the base need not be downloaded and read.
     base = info.base.fingerprint if info and info.base else weights_fingerprint(find_base(folder))
     return parts | {"config": _digest(json.dumps(settings, sort_keys=True).encode()), "base model": base}
 

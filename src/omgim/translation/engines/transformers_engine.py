@@ -18,7 +18,7 @@ _IMPORTED_BY = os.getpid()
 
 
 def mind_fork() -> None:
-    """A fork copies none of OpenMP's threads, and it would wait for them for ever."""
+    """Uses one thread in a forked process, where torch would wait for ever for OpenMP threads that were not copied."""
     if os.getpid() != _IMPORTED_BY:
         torch.set_num_threads(1)
 
@@ -47,7 +47,7 @@ class EndAtLimit(LogitsProcessor):
         return scores
 
     def _totals(self, input_ids: Tensor) -> Tensor:
-        """Beams change places, so each is traced to the row of its sentence that it continues."""
+        """Each row's summed log-probability. Beam search reorders rows, so each is matched to its parent first."""
         rows = torch.arange(len(input_ids), device=input_ids.device)
         if self._last is None:
             return torch.zeros(len(rows), device=rows.device)
@@ -127,7 +127,7 @@ class TransformersEngine(Engine):
         )
         outputs = [row[skipped : [*row, end_token].index(end_token, skipped)] for row in output.sequences.tolist()]
         rows, steps = torch.arange(len(outputs), device=device), torch.tensor([*map(len, outputs)], device=device)
-        # Where too few hypotheses ended, beam search fills up with others, which have no noted ending.
+        # If too few hypotheses ended, beam search adds unfinished ones, whose scores `ender` did not record.
         if self.settings.shifts_scores or (beams > 1 and ((output.beam_indices >= 0).sum(1) <= steps).any()):
             scores = [self._score(encoded[row // search.n_best], tokens) for row, tokens in enumerate(outputs)]
         else:

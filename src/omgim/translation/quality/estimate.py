@@ -24,7 +24,7 @@ class Regression(BaseModel):
     intercept: float
     weights: dict[str, float]
     means: dict[str, float]
-    doubtful_below: float  # a line under it is flagged
+    doubtful_below: float  # a draft whose quality is below this is flagged
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -33,7 +33,7 @@ class Regression(BaseModel):
         return self
 
     def chance(self, features: Mapping[str, float]) -> float:
-        """A feature that cannot be had counts as its mean."""
+        """The probability that the draft is usable. A missing feature counts as its mean."""
         odds = sum(self.weights[name] * (features.get(name, mean) - mean) for name, mean in self.means.items())
         return (1 + math.tanh((self.intercept + odds) / 2)) / 2
 
@@ -48,14 +48,15 @@ class Fit(BaseModel):
 
 
 class Estimate(Fit):
-    """The fit for all the sidecars that the model had, and `lesser` ones for where some are not at hand."""
+    """The fit with all the model's sidecars, and `lesser` fits for when some sidecars are missing."""
 
     languages: tuple[str, str]
-    pairs: int  # that it was fitted on
-    lesser: list[Fit] = []  # each needs less than the one before
+    pairs: int  # the number of pairs that it was fitted on
+    lesser: list[Fit] = []  # each needs fewer sidecars than the one before
     format_version: int = FORMAT_VERSION
 
     def judged(self, evidence: Evidence) -> Translation:
+        """The translation with its quality, and with the flags that follow from that."""
         translation, features = evidence.translation, evidence.features
         if flags.BAD_SYNTAX in translation.flags:
             return replace(translation, quality=0.0)
@@ -68,7 +69,7 @@ class Estimate(Fit):
         return evidence.rated(quality, quality < regression.doubtful_below)
 
     def with_only(self, features: Set[str]) -> "Estimate | None":
-        """The estimate for a place where no other features can be had. None unless one was fitted."""
+        """The estimate that needs only these features, or None if no such one was fitted."""
         if not (fit := self._fit_for(features)):
             return None
         return self.model_copy(update={name: getattr(fit, name) for name in Fit.model_fields} | {"lesser": []})
@@ -96,5 +97,5 @@ class Estimate(Fit):
 
 
 def calibration_folder(folder: Path, info: RunInfo) -> Path:
-    """Where `omgim calibrate` writes. A download is not ours to change, so its estimate lies beside its export."""
+    """Where `omgim calibrate` writes. A downloaded model is never changed, so its estimate goes into the cache."""
     return cache_entry(folder, info) if hub_id(folder) else folder

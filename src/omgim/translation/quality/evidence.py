@@ -1,4 +1,4 @@
-"""What can be told about a draft without its reference: figures for the estimate, and words to name in a flag."""
+"""The features from which a draft's quality is estimated, and the missing and unknown words that its flags name."""
 
 import math
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ from omgim.translation.engines.engine import Engine, Hypothesis, Retrieved
 from omgim.translation.pipeline import Chosen, Translation
 from omgim.translation.quality import flags
 
-_FLOOR = 0.003  # of a probability, before its log is taken
-_MOST_FOR_MISSING = 0.01  # no token of the draft explains the word any better
-_LEAST_FOR_TRANSLATED = 0.4  # some token does explain the word this well, as none does "the"
-_FEWEST_FOR_MISSING = 3  # times seen, or the lexicon has only guessed
+_FLOOR = 0.003  # added to a probability before its log is taken
+_MOST_FOR_MISSING = 0.01  # a word is missing if no token of the draft explains it better than this
+_LEAST_FOR_TRANSLATED = 0.4  # only a word with so likely a translation can be missing; "the" has none
+_FEWEST_FOR_MISSING = 3  # occurrences in training; the lexicon is unreliable for a rarer word
 _LEAST_MISSING_SHARE = 0.2
 _CLITICS = {"s", "t", "d", "m", "ll", "re", "ve"}  # what is left of don't and it's, once they are cut into words
 _FAULTS = {flags.LIMIT, flags.LOOP, flags.EMPTY, flags.SHORT, flags.UNTRANSLATED, flags.REPAIRED}
@@ -27,11 +27,14 @@ _FAULTS = {flags.LIMIT, flags.LOOP, flags.EMPTY, flags.SHORT, flags.UNTRANSLATED
 
 @dataclass
 class Evidence:
-    translation: Translation  # with the words named
+    translation: Translation  # with its missing and unknown words filled in
     features: dict[str, float] = field(default_factory=dict)  # none where there was nothing to translate
 
     def rated(self, quality: float, is_doubtful: bool) -> Translation:
-        """In a draft that is otherwise trusted, a word or two of many that seem missing are mostly a false alarm."""
+        """The translation with this quality and its final flags.
+
+        Unless the draft is doubtful anyway, a few missing words among many are not flagged: most are false alarms.
+        """
         is_slight = not is_doubtful and self.features.get("missing", 0) < _LEAST_MISSING_SHARE
         dropped = (flags.LOW_CONFIDENCE, flags.MISSING_WORDS) if is_slight else (flags.LOW_CONFIDENCE,)
         kept = tuple(flag for flag in self.translation.flags if flag not in dropped)
@@ -41,7 +44,7 @@ class Evidence:
 
 
 class FeatureExtractor:
-    """It finds what it can: some features need a lexicon, some the words seen, and some a beam."""
+    """Computes the features that it can: some need a lexicon, some the training words, and some a beam."""
 
     def __init__(self, engine: Engine, lexicon: Lexicon | None, seen: SeenWords | None) -> None:
         self._engine, self._lexicon, self._seen = engine, lexicon, seen
@@ -88,7 +91,7 @@ class FeatureExtractor:
 
 
 def _with_new_words(sentence: Protected) -> str:
-    """A mask keeps such a word, but makes it no less of a doubt."""
+    """The masked sentence with its unknown words put back, so that they still count against its quality."""
     text = sentence.masked
     for mask, span in sentence.spans.items():
         text = text.replace(mask, span.text) if span.is_new else text
@@ -98,7 +101,7 @@ def _with_new_words(sentence: Protected) -> str:
 def _naming(
     translation: Translation, missing: list[str], unknown: list[str], written: str, chosen: Chosen
 ) -> Translation:
-    """A new word that the model copied unaided is a name, and needs no second look."""
+    """Adds the missing and unknown words and their flags. An unknown word that the model copied by itself is a name."""
     masked = {span.text.casefold() for sentence, _ in chosen for span in sentence.spans.values() if span.is_new}
     copied = set(words_of(written)) - masked if unknown else ()
     unknown = [word for word in unknown if word.casefold() not in copied]
@@ -133,7 +136,8 @@ def _general(translation: Translation, chosen: Chosen, words: int) -> dict[str, 
     }
     if steered := [(one.tokens, one.score, one.hypothesis.retrieved) for _, one in chosen if one.hypothesis.retrieved]:
         features |= _retrieval(steered, tokens)
-        # An estimate may have been fitted without retrieval. Its scores lie halfway between these and the model's own.
+        # The estimate may have been fitted without retrieval. The scores that it saw then are about halfway between the
+        # score with retrieval and the model's own.
         score = translation.score - features["steered"] / 2
         features |= {"score": max(score, -3), "summed_score": -math.log1p(max(-score, 0) * tokens)}
     beams = [
@@ -157,7 +161,7 @@ def _retrieval(steered: list[tuple[int, float, Retrieved]], tokens: int) -> dict
 
 
 def _agreement(chosen: Hypothesis) -> tuple[float, float]:
-    """How alike the beam's other hypotheses are, each weighted by its probability, and how far it leads them."""
+    """How similar the beam's next best hypotheses are to the chosen one, and how far its score is ahead of theirs."""
     own, others = _trigrams(chosen.text), [one for one in chosen.beam if one.tokens != chosen.tokens][:3]
     if not others:
         return 1.0, 0.0

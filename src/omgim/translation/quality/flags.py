@@ -50,9 +50,9 @@ def in_order(flags: Iterable[str]) -> tuple[str, ...]:
 
 
 def confident_score_from(validation_scores: Iterable[float]) -> float:
-    """The score below which a model's lines are doubtful: that of the worst tenth of its validation lines.
+    """The score below which a line is flagged: the tenth percentile of the model's validation scores.
 
-    Scores differ too much between models for one bar. A model of a narrow corpus scores even nonsense highly.
+    One threshold cannot serve all models, because a model of a narrow corpus gives even nonsense a high score.
     """
     scores = sorted(validation_scores)
     return min(scores[len(scores) // 10], _STRICTEST_CONFIDENT_SCORE) if scores else DEFAULT_CONFIDENT_SCORE
@@ -78,7 +78,7 @@ class Inspector:
         return flags
 
     def lacks_target_script(self, output: str) -> bool:
-        """Never true where both languages have one script."""
+        """Whether the output has no letter of the target's script. Always False if both languages share a script."""
         if self._target_letters is None:
             return False
         return not self._target_letters.search(MASK.sub(" ", output) if "⟦" in output else output)
@@ -89,7 +89,7 @@ class Inspector:
             words = output.split()
         if self.lacks_target_script(output):
             return True
-        # Two probes clear most sentences at no cost: a copy would hold at least one of the two words.
+        # A cheap first test: a copy of the source would contain at least one of these two words.
         if words[len(words) // 3] not in source and words[2 * len(words) // 3] not in source:
             return False
         words = [word for word in words if has_words(word)]

@@ -13,7 +13,10 @@ _TABLES = [f"{kind}_{origin}" for kind in ("usual", "aligned") for origin in ORI
 
 
 class Associations:
-    """A row for each token that a neighbour has, and a last one for all others. A column for each term."""
+    """Statistics over the neighbours, of how strongly each target token goes with each term of the source.
+
+    The tables have a row for each token of a neighbour, a last row for all other tokens, and a column for each term.
+    """
 
     def __init__(
         self,
@@ -33,7 +36,8 @@ class Associations:
         counts, together = by_origin.sum(1, keepdims=True), has_token @ by_origin
         aligned = np.zeros_like(together)
         np.add.at(aligned, (origins[owners], places), attention)
-        # By origin, the share of the pairs with a term that have the token, and that looked at the term to write it.
+        # For each origin, two shares of the pairs that have a term: those that also have the token, and those in which
+        # the model attended to the term while writing the token.
         self._tables = np.concatenate([together, aligned]) / (np.tile(counts, (2, 1, 1)) + 0.5)
         self._known = (counts / (counts + 0.5))[:, 0].T
         dice = 2 * together.sum(0) / (counts.sum(0) + has_token.sum(1, keepdims=True) + 0.5)
@@ -51,7 +55,7 @@ class Associations:
     def features(
         self, places: np.ndarray, before: np.ndarray, attention: np.ndarray, rarities: np.ndarray
     ) -> dict[str, Any]:
-        """A term is unmet while the hypothesis has no token that is tied to it."""
+        """A term counts as unmet until the hypothesis has a token that is tied to it."""
         unmet, ties = (self._strongest - self.ties[self.places(before)].sum(1)).clip(0), self.ties[places]
         return {
             "fresh": (ties * unmet[:, None]).max(-1),

@@ -1,4 +1,4 @@
-"""One sentence's neighbours: which tokens they propose at a step of the search, and what speaks for each."""
+"""One sentence's neighbours: the tokens that they propose at each step of the search, and the features of each."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -14,7 +14,7 @@ from omgim.translation.retrieval.network import States
 
 NEAREST_KEYS = 24
 MODEL_TOKENS = 8
-# A key's nearness, which only chooses the candidates and their votes.
+# The weights of a key's nearness, which is used only to choose the candidates and to weigh their votes.
 _LAST, _CONTEXT, _SAME_WORD, _FOLLOWS, _OVERLAP = 1.3, 0.7, 0.5, 0.25, 0.2
 _BY_ORIGIN = np.array([0.2, 0.12, 0.0], np.float32)
 _TEMPERATURE = 0.15
@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
 
 
 class Datastore:
-    """`keys` go with `found.neighbours`, and are None for a pair that was too long to read."""
+    """`keys` has an entry for each of `found.neighbours`. It is None for a pair that is too long for the model."""
 
     def __init__(
         self, source: Source, found: Found, keys: Sequence[Keys | None], end: int, explanations: Explanations | None
@@ -96,10 +96,11 @@ class Datastore:
         surprise: np.ndarray,
         width: int = MODEL_TOKENS,
     ) -> Candidates:
-        """Each argument has a row for each hypothesis, and `model` holds the log-probabilities.
+        """The candidate tokens for one step. Each argument has a row for each hypothesis.
 
-        `before` has its tokens, the last first, and `attended` sums the attention that each term has had. `surprise`
-        is how unlikely the model found the last token: after an unlikely one, it has lost its way.
+        `model` holds the log-probabilities, `before` the tokens so far with the last first, and `attended` the total
+        attention that each term has had. `surprise` is how unlikely the model found the last token: after an unlikely
+        one, its own predictions are less reliable.
         """
         rows, likeliest = np.arange(len(model))[:, None], _best(model, width)
         rest = np.log((1 - np.exp(model[rows, likeliest]).sum(1)).clip(1e-6))
@@ -164,7 +165,7 @@ class Datastore:
 
     @staticmethod
     def _voting(tokens: np.ndarray, near: np.ndarray, is_own: np.ndarray, of_keys: dict[str, Any]) -> dict[str, Any]:
-        """What the keys together say for each token, and whether they are in the middle of a word."""
+        """The keys' combined votes for each token, and whether the keys are in the middle of a word."""
         agrees = (tokens[:, :, None] == tokens[:, None, : near.shape[1]]).astype(np.float32)
         votes, follows = np.exp(of_keys["behind"] / _TEMPERATURE), of_keys["history1"]
         votes /= votes.sum(1, keepdims=True)

@@ -30,9 +30,9 @@ _thread_pools = cache(ThreadpoolController)
 
 
 class RetrievingEngine(Engine):
-    """`plain` takes the sentences that have no neighbours. With it, the network is opened only once there are pairs.
+    """`plain` is the engine for sentences without neighbours. If it is given, the network is opened only when needed.
 
-    `mask` gives a pair as a model that knows masks is shown it.
+    `mask` turns a pair into its masked form, for a model that was trained with masks.
     """
 
     def __init__(
@@ -120,9 +120,9 @@ class RetrievingEngine(Engine):
     def _datastores(
         self, sources: Sequence[str], size: int | None, hide_itself: bool = False
     ) -> Iterator[dict[int, Datastore]]:
-        """In batches of about the same length. BLAS has one thread until the caller is through with them."""
+        """Yields them in batches of similar length. BLAS is limited to one thread until the iteration ends."""
         encoded, most = self.encode(sources), min(size or _SENTENCES_AT_ONCE, _SENTENCES_AT_ONCE)
-        # These matrices are too small to share, and beside a busy program the threads spin away most of the time.
+        # These matrices are too small to gain from threads, and waiting threads waste a core that other programs need.
         with _thread_pools().limit(limits=1, user_api="blas"):
             for batch in batches(list(map(len, encoded)), _TOKENS_AT_ONCE, most):
                 looked_up = {index: self.library.look_up(sources[index], hide_itself) for index in batch}

@@ -42,7 +42,7 @@ class Source:
         return cls(ids, wording, terms, belonging.astype(np.float32), numbers)
 
     def attention_by_term(self, states: States) -> np.ndarray:
-        """Much attention rests on the end token and on punctuation, and is shared out among the words."""
+        """The attention to each term, renormalised, since much of it goes to the end token and to punctuation."""
         attention = states.attention @ self.belonging
         return attention / (attention.sum(-1, keepdims=True) + 0.1)
 
@@ -73,7 +73,7 @@ def tokens_before(tokens: np.ndarray) -> np.ndarray:
 
 
 class KeyMaker:
-    """`mask` gives a pair in the form that the model is shown. The pairs that were used last are kept."""
+    """Computes the keys of pairs, and caches the most recent. `mask` turns a pair into the form that the model sees."""
 
     def __init__(self, network: Network, mask: Callable[[str, str], TextPair | None] | None) -> None:
         self._network, self._mask = network, mask
@@ -81,7 +81,7 @@ class KeyMaker:
         self._cached = 0
 
     def __call__(self, pairs: Sequence[TextPair]) -> dict[TextPair, Keys | None]:
-        """None for a pair that is too long."""
+        """The keys of each pair, or None for a pair that is too long."""
         found = {pair: self._cache.pop(pair) for pair in dict.fromkeys(pairs) if pair in self._cache}
         made = self._make([pair for pair in dict.fromkeys(pairs) if pair not in found])
         self._cached += sum(map(_size, made.values()))

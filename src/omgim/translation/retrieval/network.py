@@ -1,4 +1,4 @@
-"""What retrieval needs of a model, and an engine does not give: its inner states, token by token."""
+"""What retrieval needs from a model and an engine does not provide: its hidden states, token by token."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol

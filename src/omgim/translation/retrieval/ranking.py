@@ -1,4 +1,4 @@
-"""Choosing among the hypotheses of a search with neighbours. The lexicon alone would hold a new term against them."""
+"""Ranking the hypotheses of a retrieval search. The usual reranker would penalise a term that its lexicon lacks."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,13 @@ import numpy as np
 from omgim.translation.retrieval.datastore import Datastore
 from omgim.translation.retrieval.search import Ended
 
-# Beside the mean log-probability. They were fitted for chrF on the held-out strings of six projects.
+# Weights of the terms that are added to the mean log-probability, fitted for chrF on six projects' held-out strings.
 _COVERAGE, _TOTAL, _AGREEMENT, _LENGTH = 1.0, 0.65, 0.7, 0.9
 _SHARPNESS = 3  # of the weights in the agreement
 
 
 def ranked(store: Datastore, ended: Sequence[Ended], texts: Sequence[str], length_penalty: float) -> list[int]:
-    """Their indexes, the best first."""
+    """The hypotheses' indexes, best first."""
     totals = np.array([one.total for one in ended])
     scores = totals / np.array([len(one.tokens) + 1 for one in ended]) ** length_penalty
     if store.neighbours and len(ended) > 1:
@@ -29,7 +29,7 @@ def ranked(store: Datastore, ended: Sequence[Ended], texts: Sequence[str], lengt
 
 
 def _agreement(texts: Sequence[str], scores: np.ndarray) -> np.ndarray:
-    """Minimum Bayes risk: about the chrF that each may expect, if one of them is the reference."""
+    """Minimum Bayes risk: roughly each text's expected chrF, if one of the texts is the reference."""
     grams = [{text[i : i + n] for n in range(1, 5) for i in range(len(text) - n + 1)} for text in texts]
     alike = np.array([[5 * len(own & other) / (len(own) + 4 * len(other) or 1) for other in grams] for own in grams])
     weights = np.exp(_SHARPNESS * (scores - scores.max()))

@@ -26,7 +26,7 @@ class Ended(NamedTuple):
 
 @dataclass
 class _Rows:
-    """The hypotheses that go on."""
+    """The unfinished hypotheses, a row for each."""
 
     before: np.ndarray  # their tokens, the last first, and then -1
     attended: np.ndarray
@@ -47,7 +47,7 @@ class Beam:
         self._rows = _Rows(np.full((1, HISTORY), -1), *zeros, np.zeros((1, len(store.neighbours))))
 
     def advance(self, states: States, model: np.ndarray, trust: Trust) -> tuple[np.ndarray, np.ndarray]:
-        """The row that each hypothesis continues, and its token. None are left once the search is over."""
+        """Takes one step. Returns each new hypothesis's parent row and token, or empty arrays at the search's end."""
         rows, length = self._rows, self._rows.before.shape[1] - HISTORY
         if length >= self._limit:  # they are charged for the end token that they did not choose
             for row, ending in enumerate(model[:, self._end].clip(-100)):
@@ -103,7 +103,7 @@ class Beam:
         self.ended.append(Ended(tokens, float(total), float(own_total), rows.credit[row], summed))
 
     def _ruled_out(self, length: int) -> list[tuple[int, int]]:
-        """Rows, each with a token that it may not take."""
+        """The (row, token) pairs that the generation settings forbid at this step."""
         found = []
         for row, tokens in enumerate(self._rows.before[:, :length][:, ::-1].tolist()):
             banned = list(self._settings.suppressed)
@@ -116,7 +116,7 @@ class Beam:
 
 
 def run_beams(network: Network, trust: Trust, beams: Sequence[Beam]) -> None:
-    """The model takes its steps for all of them at once."""
+    """Runs the searches to their end, with one batched model step for all of them."""
     step = network.begin([beam.store.source.ids for beam in beams])
     parents, going = np.arange(len(beams)), [(beam, 1) for beam in beams]
     for token in network.prompt:

@@ -12,9 +12,9 @@ from omgim.translation.retrieval.datastore import NEAREST_KEYS, Candidates
 from omgim.translation.retrieval.features import FEATURES
 
 SHARED_FILE = Path(__file__).with_name("trust.json")  # written by benchmarks/trust.py
-# A few hundred validation pairs can correct so many weights.
+# The features whose weights a run corrects. A few hundred validation pairs are enough for only so many.
 FITTED = ("is_key", "project", "last", "same_word", "recall", "log_probability", "votes", "usual_project")
-_PULL = 20.0  # of the offsets towards zero
+_PULL = 20.0  # the strength of the L2 penalty on the offsets
 _ROUNDS = 8
 
 
@@ -27,7 +27,7 @@ class Trust:
         return replace(self, offsets=np.array([offsets.get(name, 0) for name in FEATURES], np.float32))
 
     def chances(self, candidates: Candidates) -> np.ndarray:
-        """Of each candidate. What a row lacks of 1 belongs to the model's other tokens."""
+        """The probability of each candidate. The rest of a row's probability belongs to the model's other tokens."""
         return _softmax(self._scores(candidates) if candidates.owners.size else candidates.start, candidates.rest)[
             :, :-1
         ]
@@ -50,7 +50,7 @@ class Trust:
         is_right = np.concatenate([own.tokens == right[:, None] for own, right in steps])
         is_right = np.column_stack([is_right, ~is_right.any(1)])
         offsets = np.zeros(len(columns))
-        for _ in range(_ROUNDS):  # each takes the right candidates' shares as given, and makes a step of Newton's
+        for _ in range(_ROUNDS):  # EM: each round fixes the shares of the right candidates and takes a Newton step
             chances = _softmax(scores + table[:, :-1] @ offsets, rest)
             wanted = chances * is_right + 1e-30 * is_right
             slope = np.einsum("rc,rcf->f", wanted / wanted.sum(1, keepdims=True) - chances, table) - _PULL * offsets
