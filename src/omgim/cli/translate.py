@@ -1,6 +1,7 @@
 """`omgim translate`: arguments, standard input, files and folders."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -30,6 +31,9 @@ from omgim.text.locale_names import languages_of_paths
 
 log = logging.getLogger(__name__)
 
+# Translating makes many small objects and hardly any cycles, so Python's default of 700 only costs time.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("texts", nargs="*", metavar="TEXT", help="what to translate (default: standard input)")
@@ -49,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     arguments = with_only_model(arguments)
     is_update = arguments.update or arguments.check
     if arguments.fail_on and not arguments.check:

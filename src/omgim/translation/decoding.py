@@ -1,8 +1,9 @@
 """Getting a usable translation of each sentence out of an engine: choose among its hypotheses, and ask again."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from omgim.text.languages import primary_language
 from omgim.text.masks import FAMILY_SIZES
@@ -10,9 +11,10 @@ from omgim.text.protection import Protected
 from omgim.text.repair import fill_empty_pairs, is_intact
 from omgim.text.sentences import LINE_BREAKS
 from omgim.text.words import term_of, terms_of
-from omgim.translation.engines.engine import Engine, Hypothesis, Search
+from omgim.translation.engines.engine import Engine, Hypothesis, Search, StreamingEngine
 from omgim.translation.input_forms import MASKED, RAW, STAND_INS, InputForm
 from omgim.translation.quality import flags
+from omgim.translation.streaming import complete_texts
 
 RETRY_BEAMS = 8
 _FEWEST_MASKS = min(FAMILY_SIZES.values())
@@ -68,7 +70,27 @@ class Decoder:
 
     def decode(self, sentences: Sequence[Protected], search: Search) -> list[list[Candidate]]:
         """The candidates for each sentence, best first. A sentence whose best one is faulty is searched again."""
-        candidates = self._ask(sentences, self._form, search)
+        return self._retried(sentences, self._ask(sentences, self._form, search), search)
+
+    def decode_in_parts(
+        self, texts: Sequence[Sequence[Protected]], search: Search
+    ) -> Iterator[tuple[list[int], list[list[Candidate]]]]:
+        """Like `decode`, for the sentences of several texts, while the engine goes on with the rest.
+
+        Each part has the indexes of some texts, and the candidates for all their sentences in that order.
+        """
+        if not isinstance(self._engine, StreamingEngine):
+            yield list(range(len(texts))), self.decode(list(chain.from_iterable(texts)), search)
+            return
+        shown = [[self._form.show(sentence) for sentence in sentences] for sentences in texts]
+        for part, answers in complete_texts(self._engine, shown, search):
+            sentences = [sentence for index in part for sentence in texts[index]]
+            found = [answers[source] for index in part for source in shown[index]]
+            yield part, self._retried(sentences, self._candidates(sentences, found, self._form), search)
+
+    def _retried(
+        self, sentences: Sequence[Protected], candidates: list[list[Candidate]], search: Search
+    ) -> list[list[Candidate]]:
         if not self._retry:
             return candidates
         beams = max(RETRY_BEAMS, search.num_beams)
@@ -124,9 +146,14 @@ class Decoder:
         shown = [form.show(sentence) for sentence in sentences]
         distinct = list(dict.fromkeys(shown))
         answers = dict(zip(distinct, self._engine.generate(distinct, search), strict=True))
+        return self._candidates(sentences, [answers[text] for text in shown], form)
+
+    def _candidates(
+        self, sentences: Sequence[Protected], found: Sequence[list[Hypothesis]], form: InputForm
+    ) -> list[list[Candidate]]:
         candidates = []
-        for sentence, text in zip(sentences, shown, strict=True):
-            own = [self._read(sentence, hypothesis, form) for hypothesis in answers[text]]
+        for sentence, hypotheses in zip(sentences, found, strict=True):
+            own = [self._read(sentence, hypothesis, form) for hypothesis in hypotheses]
             candidates.append(sorted(own, key=cost) if len(own) > 1 else own)
         return candidates
 

@@ -3,7 +3,7 @@
 Validation, scoring, lines and documents all go through it, so a score describes what users get.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import TYPE_CHECKING, Literal, TypeGuard
@@ -50,6 +50,7 @@ class Translation:
 
 
 Chosen = list[tuple[Protected, Candidate]]  # a text's sentences, each with what became its translation
+Trace = tuple[Translation, Chosen]
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,25 +103,35 @@ class Pipeline:
         """One translation for each text. `markup` names the texts' markup language, which is otherwise guessed."""
         return [translation for translation, _ in self.trace(texts, search, markup)]
 
-    def trace(
-        self, texts: Sequence[str], search: Search, markup: Markup | None = None
-    ) -> list[tuple[Translation, Chosen]]:
+    def trace(self, texts: Sequence[str], search: Search, markup: Markup | None = None) -> list[Trace]:
         """Like `translate`, but each translation comes with its sentences and the candidates chosen for them."""
+        traces = {text: trace for part in self.trace_in_parts(texts, search, markup) for text, trace in part.items()}
+        return [traces[text] for text in texts]
+
+    def trace_in_parts(
+        self, texts: Sequence[str], search: Search, markup: Markup | None = None
+    ) -> Iterator[dict[str, Trace]]:
+        """The trace of each distinct text, in parts. A streaming engine works on later parts in the meantime."""
+        distinct = list(dict.fromkeys(texts))
         # Text with markup comes from a page, which may mention `%s` but is not a format string.
-        fields = {text: Arguments.of(text) if self._protect and not markup else None for text in texts}
-        asked = {text: own.numbered if own else text for text, own in fields.items()}
-        requests = self._requests(list(dict.fromkeys(asked.values())), markup)
-        found = self._decoder.decode([sentence for request in requests for sentence in request.sentences], search)
+        fields = [Arguments.of(text) if self._protect and not markup else None for text in distinct]
+        asked = [own.numbered if own else text for text, own in zip(distinct, fields, strict=True)]
+        requests = self._requests(asked, markup)
+        for part, found in self._decoder.decode_in_parts([request.sentences for request in requests], search):
+            traces = zip(part, self._traces([requests[index] for index in part], found, search), strict=True)
+            yield {
+                distinct[index]: (with_arguments(one, distinct[index], fields[index], self._target_lang), chosen)
+                for index, (one, chosen) in traces
+            }
+
+    def _traces(self, requests: list[Request], found: list[list[Candidate]], search: Search) -> Iterator[Trace]:
         if self._protect and self._retry:
             requests, found = self._with_lost_words(requests, found, search)
         rest = iter(found)
-        done = {}
         for request in requests:
             candidates = list(islice(rest, len(request.sentences)))
             chosen = [(sentence, own[0]) for sentence, own in zip(request.sentences, candidates, strict=True)]
-            done[request.text] = self._assemble(request, candidates, search.n_best), chosen
-        traces = ((text, *done[asked[text]]) for text in texts)
-        return [(with_arguments(one, text, fields[text], self._target_lang), chosen) for text, one, chosen in traces]
+            yield self._assemble(request, candidates, search.n_best), chosen
 
     def _with_lost_words(
         self, requests: list[Request], found: list[list[Candidate]], search: Search

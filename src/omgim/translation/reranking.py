@@ -3,13 +3,13 @@
 A small model's commonest mistake is to leave a word out, and its own score does not mind that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from omgim.alignment.lexicon import Lexicon
-from omgim.translation.engines.engine import AroundEngine, Engine, Hypothesis, Search
+from omgim.translation.engines.engine import AroundEngine, Batch, Engine, Hypothesis, Search, in_order, stream
 
 _WEIGHT = 0.35  # of the coverage, which is added to the mean log-probability
 FLOOR = 0.001
@@ -24,12 +24,18 @@ class Reranker(AroundEngine):
         self._lexicon = lexicon
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
-        beams = self._engine.generate(sources, replace(search, n_best=max(search.num_beams, search.n_best)))
-        if search.num_beams == search.n_best == 1:
-            return beams
+        return in_order(self.stream(sources, search))
+
+    def stream(self, sources: Sequence[str], search: Search) -> Iterator[Batch]:
+        beams = max(search.num_beams, search.n_best)
+        for batch in stream(self._engine, sources, replace(search, n_best=beams)):
+            yield self._reranked(sources, batch, search.n_best) if beams > 1 else batch
+
+    def _reranked(self, sources: Sequence[str], batch: Batch, n_best: int) -> Batch:
         if self._lexicon:
-            beams = [_ranked(self._lexicon, ids, beam) for ids, beam in zip(self.encode(sources), beams, strict=True)]
-        return [[replace(one, beam=beam) for one in beam[: search.n_best]] for beam in beams]
+            encoded = zip(batch, self.encode([sources[index] for index in batch]), strict=True)
+            batch = {index: _ranked(self._lexicon, ids, batch[index]) for index, ids in encoded}
+        return {index: [replace(one, beam=beam) for one in beam[:n_best]] for index, beam in batch.items()}
 
 
 def _ranked(lexicon: Lexicon, source: list[int], beam: list[Hypothesis]) -> list[Hypothesis]:

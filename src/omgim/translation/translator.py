@@ -180,8 +180,12 @@ class Translator:
         )
 
     def _translate(self, texts: list[str], search: Search, markup: Markup | None) -> list[Translation]:
-        traces = self._pipeline.trace(texts, search, markup)
-        return self._estimator(traces) if self._estimator else [translation for translation, _ in traces]
+        found: dict[str, Translation] = {}
+        for part in self._pipeline.trace_in_parts(texts, search, markup):
+            traces = list(part.values())
+            results = self._estimator(traces) if self._estimator else [translation for translation, _ in traces]
+            found.update(zip(part, results, strict=True))
+        return [found[text] for text in texts]
 
 
 def checked_texts(texts: Iterable[str]) -> list[str]:

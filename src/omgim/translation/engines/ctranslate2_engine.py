@@ -8,8 +8,9 @@ import json
 import logging
 import math
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -22,14 +23,13 @@ from omgim.cores import usable_cores
 from omgim.errors import OmgimError
 from omgim.storage.run_info import RunInfo
 from omgim.tokenization.light import load_light_tokenizer
-from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis, Search
+from omgim.translation.engines.engine import LONGEST_SOURCE, Batch, Engine, Hypothesis, Search, in_order
 from omgim.translation.engines.generation_settings import GENERATION_FILE, GenerationSettings, warn_ignored
 from omgim.translation.engines.manifest import Manifest
 
 log = logging.getLogger(__name__)
 
 _BATCH_TOKENS = 2048  # source tokens times beams
-_CEILING_STEP = 1.25
 _RULED_OUT = -1e9  # CTranslate2 fills a beam with such hypotheses after a prefix
 
 Names = list[str]  # a sentence's tokens as the export names them
@@ -105,44 +105,53 @@ class CTranslate2Engine(Engine):
         return self._tokenizer.encode([self._source_prefix + source for source in sources])
 
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
-        """All batches are queued at once, and the early ones are turned into text while the later ones run."""
+        return in_order(self.stream(sources, search))
+
+    def stream(self, sources: Sequence[str], search: Search) -> Iterator[Batch]:
         search = replace(search, num_beams=max(search.num_beams, search.n_best))
         encoded = [list(map(str, ids)) for ids in self.encode(sources)]
-        limits = [self.settings.token_limit(search, len(n) - self._overhead, self._longest_output) for n in encoded]
-        # A batch has one token limit, and a sentence's must not come from its neighbours. So each is decoded up
-        # to a ceiling that follows from its own limit alone, among others with that ceiling, and then cut.
-        ceilings = limits if search.max_new_tokens else [min(_ceiling(n), self._longest_output) for n in limits]
-        pending: list[tuple[int, Any]] = []
-        for batch in self._batches(encoded, ceilings, search):
-            futures = self._start([encoded[index] for index in batch], ceilings[batch[0]], search)
-            pending += zip(batch, futures, strict=True)
-        results = {i: self._best(future.result(), encoded[i], limits[i], search.n_best) for i, future in pending}
-        return [results[index] for index in range(len(sources))]
+        model, pending = self._model, deque[tuple[list[int], int, Future[list[Any]]]]()
+        # CTranslate2's queue is first in, first out. These threads keep it short, so that a retry for an early batch
+        # does not wait for all the later ones. The extra thread has a batch ready for the next free worker.
+        feeders = ThreadPoolExecutor(self._workers + 1)
+        try:
+            for batch in self._batches(encoded, search):
+                limit = self.settings.token_limit(search, len(encoded[batch[0]]) - self._overhead, self._longest_output)
+                future = feeders.submit(self._search, model, [encoded[index] for index in batch], limit, search)
+                pending.append((batch, limit, future))
+            while pending:
+                batch, limit, future = pending.popleft()
+                results = zip(batch, future.result(), strict=True)
+                yield {index: self._best(result, encoded[index], limit, search.n_best) for index, result in results}
+        finally:
+            feeders.shutdown(cancel_futures=True)
 
-    def _batches(self, encoded: list[Names], ceilings: list[int], search: Search) -> Iterator[list[int]]:
-        """Longest first, so that the workers end together."""
+    def _batches(self, encoded: list[Names], search: Search) -> Iterator[list[int]]:
+        """Batches of sources with exactly the same length, longest first so that the workers finish together.
+
+        Without padding, and with int8 activations scaled row by row, a sentence is computed exactly as it would be
+        alone. Padding changes the order of sums in attention, which can change a score and, rarely, a word.
+        """
         order = sorted(range(len(encoded)), key=lambda index: -len(encoded[index]))
         budget = min(_BATCH_TOKENS / search.num_beams, sum(map(len, encoded)) / self._workers)
-        for _, members in groupby(order, key=ceilings.__getitem__):
+        for length, members in groupby(order, key=lambda index: len(encoded[index])):
             group = list(members)
-            parts = math.ceil(sum(len(encoded[index]) for index in group) / budget)
-            size = search.batch_size or math.ceil(len(group) / parts)
+            size = search.batch_size or math.ceil(len(group) / math.ceil(len(group) * length / budget))
             for start in range(0, len(group), size):
                 yield group[start : start + size]
 
-    def _start(self, batch: list[Names], ceiling: int, search: Search) -> list[Any]:
-        return self._model.translate_batch(
+    def _search(self, model: Any, batch: list[Names], limit: int, search: Search) -> list[Any]:
+        return model.translate_batch(
             batch,
             target_prefix=[self._prefix] * len(batch) if self._prefix else None,
-            asynchronous=True,
             beam_size=search.num_beams,
             # With a length penalty, CTranslate2 stops once any `beam_size` hypotheses have ended, though the best
             # may be mid-sentence. Without one it waits for the best, so the ranking by length is left to `_best`.
             length_penalty=0,
             num_hypotheses=search.num_beams,
             max_input_length=0,
-            max_decoding_length=len(self._prefix) + ceiling,
-            min_decoding_length=len(self._prefix) + min(self.settings.least_tokens(search), ceiling),
+            max_decoding_length=len(self._prefix) + limit,
+            min_decoding_length=len(self._prefix) + min(self.settings.least_tokens(search), limit),
             no_repeat_ngram_size=search.no_repeat_ngram_size or self.settings.no_repeat_ngram_size,
             repetition_penalty=self.settings.repetition_penalty,
             suppress_sequences=self._suppressed,
@@ -155,10 +164,10 @@ class CTranslate2Engine(Engine):
         totals = zip(result.hypotheses, result.scores, strict=True)
         found = self._ranked([(total, names[len(self._prefix) :]) for names, total in totals if total > _RULED_OUT])
         if any(len(names) >= limit for _, names in found[:count]):
-            # Those that reach the limit are cut there, and charged for the end token that they did not choose.
-            cut = dict.fromkeys(tuple(names[:limit]) for _, names in found if len(names) >= limit)
+            # Those that reach the limit are charged for the end token that they did not choose.
+            cut = [names for _, names in found if len(names) >= limit]
             ended = [(total, names) for total, names in found if len(names) < limit]
-            found = self._ranked(self._scored(source, list(map(list, cut))) + ended)
+            found = self._ranked(self._scored(source, cut) + ended)
         found = found[:count]
         if self.settings.repetition_penalty != 1:
             found = self._scored(source, [names for _, names in found])
@@ -192,11 +201,6 @@ if hasattr(os, "register_at_fork"):
 def _target_vocabulary_size(export: Path) -> int:
     shared = export / "shared_vocabulary.json"
     return len(json.loads((shared if shared.is_file() else export / "target_vocabulary.json").read_bytes()))
-
-
-def _ceiling(limit: int) -> int:
-    """The limit rounded up, so that sentences of about the same length can share a batch."""
-    return max(limit, math.ceil(_CEILING_STEP ** math.ceil(math.log(limit, _CEILING_STEP))))
 
 
 def _worker_count() -> int:

@@ -1,8 +1,8 @@
 """What the text pipeline asks of an engine: sentences in, scored hypotheses out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypedDict
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypedDict, runtime_checkable
 
 if TYPE_CHECKING:
     from omgim.memory.library import Neighbour
@@ -66,6 +66,31 @@ class Engine(Protocol):
     def generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         """For each source, in order, up to `search.n_best` hypotheses, best first."""
         ...
+
+
+Batch = dict[int, list[Hypothesis]]  # by the index of their source
+
+
+@runtime_checkable
+class StreamingEngine(Protocol):
+    """An engine that searches in the background, so that the pipeline can work on its first results meanwhile."""
+
+    def stream(self, sources: Sequence[str], search: Search) -> Iterator[Batch]:
+        """The results of `generate`, batch by batch. `generate` may be called between two batches."""
+        ...
+
+
+def stream(engine: Engine, sources: Sequence[str], search: Search) -> Iterator[Batch]:
+    """Any engine's results. They come as one batch unless the engine streams."""
+    if isinstance(engine, StreamingEngine):
+        yield from engine.stream(sources, search)
+    elif sources:
+        yield dict(enumerate(engine.generate(sources, search)))
+
+
+def in_order(batches: Iterator[Batch]) -> list[list[Hypothesis]]:
+    found = {index: hypotheses for batch in batches for index, hypotheses in batch.items()}
+    return [found[index] for index in range(len(found))]
 
 
 class AroundEngine:

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 from omgim.alignment.lexicon import Lexicon
 from omgim.corpus.reading import TextPair
 from omgim.memory.library import Library
-from omgim.translation.engines.engine import LONGEST_SOURCE, Engine, Hypothesis, Retrieved, Search
+from omgim.translation.engines.engine import LONGEST_SOURCE, Batch, Engine, Hypothesis, Retrieved, Search, stream
 from omgim.translation.engines.generation_settings import GenerationSettings, warn_ignored
 from omgim.translation.retrieval.associations import Explanations
 from omgim.translation.retrieval.datastore import Candidates, Datastore
@@ -82,6 +82,12 @@ class RetrievingEngine(Engine):
             return self.plain.generate(sources, search)
         with self._lock:
             return self._generate(sources, search)
+
+    def stream(self, sources: Sequence[str], search: Search) -> Iterator[Batch]:
+        if self.plain and not self.library:
+            yield from stream(self.plain, sources, search)
+        elif sources:
+            yield dict(enumerate(self.generate(sources, search)))
 
     def _generate(self, sources: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         search = replace(search, num_beams=max(search.num_beams, search.n_best))
