@@ -1,6 +1,7 @@
 """The fast engine keeps the reference engine's promises."""
 
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
@@ -45,6 +46,23 @@ def test_n_best_are_distinct_and_ranked(engines, sources):
         assert len({tuple(h.tokens) for h in found}) == 3
         assert found[0].tokens == expected[0].tokens
         assert found[0].score >= found[1].score >= found[2].score
+
+
+def test_only_the_default_beam_is_narrowed(engines, sources, monkeypatch):
+    fast, shapes = engines("marian")[1], set()
+    model = fast._model
+
+    def translate_batch(batch, **options):
+        shapes.add((options["beam_size"], options["num_hypotheses"]))
+        return model.translate_batch(batch, **options)
+
+    monkeypatch.setattr(fast, "_loaded", Mock(wraps=model, translate_batch=translate_batch))
+    fixed = fast.generate(sources, Search(n_best=4, is_beam_fixed=True))
+    assert shapes == {(4, 4)}
+    shapes.clear()
+    narrowed = fast.generate(sources, Search(n_best=4))
+    assert shapes == {(3, 5)}
+    assert [(own[0].text, len(own)) for own in narrowed] == [(own[0].text, 4) for own in fixed]
 
 
 @pytest.mark.parametrize("beams", [1, 4])

@@ -46,7 +46,7 @@ def test_early_texts_are_finished_before_the_last_is_searched():
     assert len(engine.searched) == len(names) + 1
 
 
-@pytest.mark.parametrize("num_beams", [1, 4])
+@pytest.mark.parametrize("num_beams", [None, 1, 4])
 def test_a_result_is_exactly_the_same_alone_and_in_any_batch(num_beams):
     rng = random.Random(0)
     texts = [" ".join(rng.choices(WORDS, k=rng.randint(1, 20))) for _ in range(150)]

@@ -43,7 +43,7 @@ def test_a_translator_made_before_a_fork_answers_in_the_child(backend):
         ([float("nan")], {}, "texts[0] is nan"),
         ([b"cat"], {}, "not a string"),
         (["", "a \ud83d"], {}, "texts[1] has the lone surrogate '\\ud83d' at position 2"),
-        (["cat"], {"num_beams": None}, "num_beams cannot be None"),
+        (["cat"], {"num_beams": 0}, "num_beams cannot be 0"),
         (["cat"], {"batch_size": "8"}, "batch_size cannot be '8'"),
         (["cat"], {"markup": "latex"}, "markup cannot be"),
     ],

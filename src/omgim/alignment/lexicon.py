@@ -32,7 +32,7 @@ class Lexicon:
     def look_up(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The probability of each source given each target, broadcast as NumPy does. 0 if there is no entry."""
         wanted = sources << _TARGET_BITS | targets
-        places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
+        places = self.keys[:-1].searchsorted(wanted)  # never past the last key
         return np.where(self.keys[places] == wanted, self.probabilities[places], 0)
 
     def entries_of(self, source: int) -> tuple[np.ndarray, np.ndarray]:

@@ -49,17 +49,16 @@ def add_protection_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_search_flags(parser: argparse.ArgumentParser) -> None:
     number: dict[str, Any] = {"type": positive_int, "metavar": "N"}
-    parser.add_argument("--num_beams", default=4, help="beam size; 1 is greedy (default: %(default)s)", **number)
+    parser.add_argument("--num_beams", help="beam size; 1 is greedy (default: 4, or a faster equivalent)", **number)
     parser.add_argument("--max_new_tokens", help="token limit of a sentence (default: from its length)", **number)
     parser.add_argument("--batch_size", help="sentences at once (default: from their lengths)", **number)
 
 
 def search_options(arguments: argparse.Namespace) -> SearchKeywords:
-    return {
-        "num_beams": arguments.num_beams,
-        "max_new_tokens": arguments.max_new_tokens,
-        "batch_size": arguments.batch_size,
-    }
+    options: SearchKeywords = {"max_new_tokens": arguments.max_new_tokens, "batch_size": arguments.batch_size}
+    if arguments.num_beams is not None:
+        options["num_beams"] = arguments.num_beams
+    return options
 
 
 def open_translator(arguments: argparse.Namespace, glossary: "Glossary | None" = None) -> "Translator":

@@ -1,6 +1,7 @@
 """`omgim translate`: arguments, standard input, files and folders."""
 
 import argparse
+import atexit
 import gc
 import logging
 import os
@@ -54,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # spares the collections at exit
     arguments = with_only_model(arguments)
     is_update = arguments.update or arguments.check
     if arguments.fail_on and not arguments.check:

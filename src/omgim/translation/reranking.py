@@ -5,6 +5,7 @@ A small model's commonest mistake is to leave a word out, and its own score does
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -41,11 +42,12 @@ class Reranker(AroundEngine):
 def _ranked(lexicon: Lexicon, source: list[int], beam: list[Hypothesis]) -> list[Hypothesis]:
     if beam[0].retrieved:  # the retrieval search has already ranked them, with its neighbours
         return beam
-    ends = np.cumsum([len(hypothesis.tokens) + 1 for hypothesis in beam])
-    targets = np.array([token for hypothesis in beam for token in (*hypothesis.tokens, source[-1])])
-    sources = np.array(source)[:, None]
+    columns: dict[int, int] = {}  # the hypotheses share most of their tokens, so each is looked up once
+    places = [columns.setdefault(token, len(columns)) for one in beam for token in (*one.tokens, source[-1])]
+    starts = list(accumulate((len(one.tokens) + 1 for one in beam[:-1]), initial=0))
+    sources, targets = np.array(source)[:, None], np.array(list(columns))
     table = lexicon.look_up(sources, targets) * np.where(sources == targets, COPY_SHARE, 1)
     # For each source token and hypothesis, the target token that explains it best.
-    coverage = np.log(FLOOR + np.maximum.reduceat(table, [0, *ends[:-1]], axis=1)).mean(0)
+    coverage = np.log(FLOOR + np.maximum.reduceat(table[:, places], starts, axis=1)).mean(0)
     scores = np.array([hypothesis.score for hypothesis in beam]) + _WEIGHT * coverage
     return [beam[index] for index in np.argsort(-scores, kind="stable")]

@@ -17,7 +17,7 @@ from omgim.models.prompting import describe_model
 from omgim.storage.run_info import RunInfo
 from omgim.text.restoration import Markup
 from omgim.translation.engines.backends import open_engine
-from omgim.translation.engines.engine import Search
+from omgim.translation.engines.engine import DEFAULT_BEAMS, Search
 from omgim.translation.glossaries import GlossarySource, load_glossary
 from omgim.translation.pipeline import Pipeline, Translation
 from omgim.translation.recalling import translate_with_memory
@@ -140,11 +140,14 @@ class Translator:
         self,
         texts: Iterable[str],
         *,
-        num_beams: int = 4,
+        num_beams: int | None = None,
         max_new_tokens: int | None = None,
         batch_size: int | None = None,
     ) -> list[str]:
-        """One translation for each text, in order. A blank text stays blank."""
+        """One translation for each text, in order. A blank text stays blank.
+
+        Without `num_beams`, the beam size is 4, or the fast engine uses a faster search that scores as well.
+        """
         found = self.translate_detailed(
             texts, num_beams=num_beams, max_new_tokens=max_new_tokens, batch_size=batch_size
         )
@@ -154,7 +157,7 @@ class Translator:
         self,
         texts: Iterable[str],
         *,
-        num_beams: int = 4,
+        num_beams: int | None = None,
         n_best: int = 1,
         max_new_tokens: int | None = None,
         batch_size: int | None = None,
@@ -166,12 +169,13 @@ class Translator:
         """
         sizes = {"num_beams": num_beams, "n_best": n_best, "max_new_tokens": max_new_tokens, "batch_size": batch_size}
         for name, size in sizes.items():
-            is_left_open = size is None and name in ("max_new_tokens", "batch_size")
+            is_left_open = size is None and name != "n_best"
             if not is_left_open and not (isinstance(size, Integral) and int(size) >= 1):
                 raise InputError(f"{name} cannot be {size!r}. Use a whole number of 1 or more.")
         if markup not in (None, *get_args(Markup)):
             raise InputError(f"markup cannot be {markup!r}. Use one of {', '.join(get_args(Markup))}, or None.")
-        search = Search(max(num_beams, n_best), n_best, max_new_tokens, batch_size)
+        beams = max(num_beams or DEFAULT_BEAMS, n_best)
+        search = Search(beams, n_best, max_new_tokens, batch_size, is_beam_fixed=num_beams is not None)
         translate = partial(self._translate, search=search, markup=markup)
         if self._memory is None:
             return translate(checked_texts(texts))

@@ -70,6 +70,8 @@ class Verbatim:
             shouted, names = _shouted(sentence), self._names([word[0] for word in words])
             for match in words:
                 word, start = match[0], match.start()
+                if self._is_latin and word.isalpha() and word.islower() and word not in self._conventions.copied:
+                    continue
                 bare = acronym_in(word) or word
                 # [Untitled] alone is a label, and no placeholder.
                 if (word == sentence.source and not word[0].isalpha()) or _is_term(sentence, start):

@@ -23,7 +23,7 @@ from omgim.cores import usable_cores
 from omgim.errors import OmgimError
 from omgim.storage.run_info import RunInfo
 from omgim.tokenization.light import load_light_tokenizer
-from omgim.translation.engines.engine import LONGEST_SOURCE, Batch, Engine, Hypothesis, Search, in_order
+from omgim.translation.engines.engine import DEFAULT_BEAMS, LONGEST_SOURCE, Batch, Engine, Hypothesis, Search, in_order
 from omgim.translation.engines.generation_settings import GENERATION_FILE, GenerationSettings, warn_ignored
 from omgim.translation.engines.manifest import Manifest
 
@@ -110,19 +110,18 @@ class CTranslate2Engine(Engine):
     def stream(self, sources: Sequence[str], search: Search) -> Iterator[Batch]:
         search = replace(search, num_beams=max(search.num_beams, search.n_best))
         encoded = [list(map(str, ids)) for ids in self.encode(sources)]
-        model, pending = self._model, deque[tuple[list[int], int, Future[list[Any]]]]()
+        model, pending = self._model, deque[Future[Batch]]()
+
+        def translate(batch: list[int]) -> Batch:
+            return dict(zip(batch, self._translate(model, [encoded[index] for index in batch], search), strict=True))
+
         # CTranslate2's queue is first in, first out. These threads keep it short, so that a retry for an early batch
         # does not wait for all the later ones. The extra thread has a batch ready for the next free worker.
         feeders = ThreadPoolExecutor(self._workers + 1)
         try:
-            for batch in self._batches(encoded, search):
-                limit = self.settings.token_limit(search, len(encoded[batch[0]]) - self._overhead, self._longest_output)
-                future = feeders.submit(self._search, model, [encoded[index] for index in batch], limit, search)
-                pending.append((batch, limit, future))
+            pending.extend(feeders.submit(translate, batch) for batch in self._batches(encoded, search))
             while pending:
-                batch, limit, future = pending.popleft()
-                results = zip(batch, future.result(), strict=True)
-                yield {index: self._best(result, encoded[index], limit, search.n_best) for index, result in results}
+                yield pending.popleft().result()
         finally:
             feeders.shutdown(cancel_futures=True)
 
@@ -140,15 +139,18 @@ class CTranslate2Engine(Engine):
             for start in range(0, len(group), size):
                 yield group[start : start + size]
 
-    def _search(self, model: Any, batch: list[Names], limit: int, search: Search) -> list[Any]:
-        return model.translate_batch(
+    def _translate(self, model: Any, batch: list[Names], search: Search) -> list[list[Hypothesis]]:
+        limit = self.settings.token_limit(search, len(batch[0]) - self._overhead, self._longest_output)
+        beam_size, finished = _beam_shape(search)
+        results = model.translate_batch(
             batch,
             target_prefix=[self._prefix] * len(batch) if self._prefix else None,
-            beam_size=search.num_beams,
+            beam_size=beam_size,
             # With a length penalty, CTranslate2 stops once any `beam_size` hypotheses have ended, though the best
             # may be mid-sentence. Without one it waits for the best, so the ranking by length is left to `_best`.
             length_penalty=0,
-            num_hypotheses=search.num_beams,
+            num_hypotheses=finished,
+            patience=finished / beam_size,  # or it refuses to return more hypotheses than it has beams
             max_input_length=0,
             max_decoding_length=len(self._prefix) + limit,
             min_decoding_length=len(self._prefix) + min(self.settings.least_tokens(search), limit),
@@ -158,6 +160,7 @@ class CTranslate2Engine(Engine):
             use_vmap=self._shortlist,
             return_scores=True,
         )
+        return [self._best(result, source, limit, search.n_best) for result, source in zip(results, batch, strict=True)]
 
     def _best(self, result: Any, source: Names, limit: int, count: int) -> list[Hypothesis]:
         """The `count` hypotheses that rank highest under the length penalty."""
@@ -186,6 +189,17 @@ class CTranslate2Engine(Engine):
         whole = [self._prefix + names for names in targets]
         scored = self._model.score_batch([source] * len(whole), whole, max_batch_size=1, max_input_length=0)
         return [(sum(own.log_probs[len(self._prefix) :]), names) for own, names in zip(scored, targets, strict=True)]
+
+
+def _beam_shape(search: Search) -> tuple[int, int]:
+    """How many hypotheses to extend at each step, and how many must end before the search stops.
+
+    The reranker asks for the whole beam, and gains most from the hypotheses that end late. A narrower beam that goes
+    on for longer gives it as good a choice, by chrF and BLEU, for less work. A beam of 2 does not.
+    """
+    if search.num_beams == search.n_best == DEFAULT_BEAMS and not search.is_beam_fixed:
+        return 3, 5
+    return search.num_beams, search.num_beams
 
 
 def _after_fork() -> None:

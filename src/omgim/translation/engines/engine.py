@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from omgim.memory.library import Neighbour
 
 LONGEST_SOURCE = 200  # tokens; small models are trained on sentences and drift on anything longer
+DEFAULT_BEAMS = 4
 
 
 class SearchKeywords(TypedDict, total=False):
@@ -22,12 +23,13 @@ class SearchKeywords(TypedDict, total=False):
 class Search:
     """How to decode. `None` and 0 leave the choice to the model's generation settings and the engine."""
 
-    num_beams: int = 4
+    num_beams: int = DEFAULT_BEAMS
     n_best: int = 1
     max_new_tokens: int | None = None
     batch_size: int | None = None
     min_new_tokens: int = 0
     no_repeat_ngram_size: int = 0
+    is_beam_fixed: bool = False  # the user chose `num_beams`, so an engine may not use a faster search in its place
 
     def token_limit(self, source_tokens: int, longest: int) -> int:
         """The most output tokens for a sentence. It depends on that sentence alone, and never on its batch."""
