@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from omgim.errors import OmgimError
+from omgim.export.converting import LEAST_IDENTICAL
 from omgim.export.saved import exporter, stock_sentences
 from omgim.models.prompting import describe_model
 from omgim.storage.files import link_or_copy
 
 _SENTENCES = 64  # few, as the user is waiting for a translation
-_LEAST_IDENTICAL = 0.7
 
 
 def convert(folder: Path, scratch: Path, source_lang: str, target_lang: str) -> str:
@@ -24,7 +24,7 @@ def convert(folder: Path, scratch: Path, source_lang: str, target_lang: str) -> 
     # The user did not ask for this export, and without references no score can show that int8 does no harm.
     with suppress(OmgimError):
         agreement = export(scratch, "int8")
-        if agreement.identical >= _LEAST_IDENTICAL * agreement.sentences:
+        if agreement.identical >= LEAST_IDENTICAL * agreement.sentences:
             return str(agreement)
     return str(export(scratch, "float32"))
 

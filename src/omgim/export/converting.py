@@ -24,9 +24,12 @@ from omgim.translation.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
+# An export that changes over half the translations is discarded if it also fails either of these.
 _MOST_CHRF_LOST = 2.0
+_LEAST_LIKENESS = 50.0  # chrF against the translations of generate()
+# Training prefers float32 if int8 loses more chrF than this, and too few translations stay the same.
 _UNNOTICED_CHRF = 0.5
-_LEAST_LIKENESS = 50.0
+LEAST_IDENTICAL = 0.7
 _LARGEST_MERGED_UNASKED = 150_000_000  # parameters
 
 
@@ -56,7 +59,7 @@ class Agreement:
     @property
     def costs_quality(self) -> bool:
         """Whether the loss is too large to impose on a user who did not ask for the export."""
-        return self._lost > _UNNOTICED_CHRF and self.identical < 0.7 * self.sentences
+        return self._lost > _UNNOTICED_CHRF and self.identical < LEAST_IDENTICAL * self.sentences
 
     @property
     def _lost(self) -> float:
