@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
@@ -34,6 +35,8 @@ log = logging.getLogger(__name__)
 
 # Translating makes many small objects and hardly any cycles, so Python's default of 700 only costs time.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# Cores idle between two calls of the model, so one call should take a full pipe buffer of sentences.
+_LINES_PER_CALL = 2000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -86,6 +89,7 @@ def _translate_lines(arguments: argparse.Namespace) -> int:
         writing = whole_file(arguments.output, lambda _: check_output(arguments.output, permit))
     blocks: Iterable[list[str]] = [[_as_line(text) for text in arguments.texts]]
     drafter, tally = drafting.open_drafter(arguments), Tally()
+    drafter = replace(drafter, texts_per_call=drafter.texts_per_call or _LINES_PER_CALL)
     if not arguments.texts:
         options = read_options(arguments, drafter.source_lang, drafter.target_lang)
         blocks = line_blocks(cast(BufferedIOBase, sys.stdin.buffer), "standard input", options)
@@ -167,10 +171,10 @@ def _update(arguments: argparse.Namespace) -> int:
     from omgim.project.files import Files
     from omgim.project.planning import plan_updates
 
-    plan_updates(arguments.input, arguments.output)  # refuses what it can before a model is loaded
+    jobs = plan_updates(arguments.input, arguments.output)  # refuses bad paths before a model is loaded
     drafter = drafting.open_drafter(arguments)
     options = _input_options(arguments, *drafter.languages)
-    drafting.run_update(arguments, Files(arguments.input, arguments.output, options), drafter)
+    drafting.run_update(arguments, Files(arguments.input, arguments.output, options, jobs=jobs), drafter)
     return 0
 
 

@@ -1,21 +1,25 @@
 """The pairs that retrieval searches while translating: approved ones, a run's training pairs, and its background."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from threading import Lock
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from omgim.corpus.paragraphs import differ_in_length, split_paragraph
 from omgim.corpus.plain_messages import as_text
-from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
 from omgim.formats.messages.quoting import HALF_CHARACTER
 from omgim.memory.index import WordIndex
 from omgim.text.normalize import normalize
 from omgim.text.words import terms_of
+
+if TYPE_CHECKING:  # importing the corpus readers would slow every start
+    from omgim.corpus.reading import TextPair
 
 Origin = Literal["approved", "project", "background"]
 
@@ -74,7 +78,8 @@ class Library:
 
     def __init__(self, shelves: Sequence[Shelf] = (), memory: Iterable[Sequence] = ()) -> None:
         self._stored = [shelf for shelf in shelves if shelf.index.size]
-        self._memory, self._approved = _first_last(memory), list[TextPair]()  # for the same source, a later pair wins
+        self._memory = _first_last(memory)  # for the same source, a later pair wins
+        self._approved: list[TextPair] = []
         self._sentences: dict[TextPair, list[tuple[str, str, list[int]]]] = {}
         self._shelves: tuple[list[Shelf], dict[str, str]] | None = None
         self._learned: set[TextPair] | None = None

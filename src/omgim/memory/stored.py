@@ -1,17 +1,21 @@
 """The pairs that a run stores beside its model for retrieval. They are never uploaded."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
 from omgim.memory.index import WordIndex
 from omgim.memory.library import Origin, Shelf
 from omgim.storage.files import whole_file
 from omgim.storage.run_info import BACKGROUND_FILE, FORMAT_VERSION, RETRIEVAL_FILE, RunInfo
+
+if TYPE_CHECKING:  # importing the corpus readers would slow every start
+    from omgim.corpus.reading import TextPair
 
 _METADATA = b"omgim"
 
@@ -24,7 +28,7 @@ class StoredPairs:
     offsets: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, background: Sequence[TextPair]) -> "StoredPairs":
+    def of(cls, background: Sequence[TextPair]) -> StoredPairs:
         import pyarrow as pa
 
         sides = {"source": [source for source, _ in background], "target": [target for _, target in background]}
@@ -42,7 +46,7 @@ class StoredPairs:
                 shelves.append(Shelf(origin, sources, targets, WordIndex.of_column(sources)))
         return shelves
 
-    def under(self, project: Any) -> "StoredPairs":
+    def under(self, project: Any) -> StoredPairs:
         """The project's pairs, with all of these as their background."""
         import pyarrow as pa
 
@@ -62,7 +66,7 @@ class StoredPairs:
             pq.write_table(table, stream, compression="zstd")
 
     @classmethod
-    def load(cls, folder: Path, info: RunInfo) -> "StoredPairs | None":
+    def load(cls, folder: Path, info: RunInfo) -> StoredPairs | None:
         """A general model uses its background corpus. A model adapted from one has a separate file."""
         path = folder / (BACKGROUND_FILE if info.background_job else RETRIEVAL_FILE)
         return _read(path) if path.is_file() else None

@@ -36,10 +36,12 @@ class Files:
     # Files for which this is true are not opened.
     skips: Callable[[Path, Path], bool] = lambda source, translation: False
     root: Path | None = None  # the folder of `omgim.yaml`; the job must not touch files outside it
+    jobs: Sequence[Job] | None = None  # from `plan_updates`, if the caller has run that already
 
     def open(self) -> list[TranslatedFile]:
         """Every file is read before any is written, so bad input changes nothing."""
-        jobs, opener, files, reasons = plan_updates(self.source, self.output), self._opener(), [], []
+        jobs = self.jobs or plan_updates(self.source, self.output)
+        opener, files, reasons = self._opener(), [], []
         if self.source.is_dir():
             check_output_language(self.source, self.output, self.options.languages)
         for job in (job for job in jobs if not self.skips(job.source, job.output or job.source)):

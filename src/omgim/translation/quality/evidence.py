@@ -21,6 +21,7 @@ _MOST_FOR_MISSING = 0.01  # a word is missing if no token of the draft explains 
 _LEAST_FOR_TRANSLATED = 0.4  # only a word with so likely a translation can be missing; "the" has none
 _FEWEST_FOR_MISSING = 3  # occurrences in training; the lexicon is unreliable for a rarer word
 _LEAST_MISSING_SHARE = 0.2
+_MOST_WORDS_REMEMBERED = 100_000
 _CLITICS = {"s", "t", "d", "m", "ll", "re", "ve"}  # what is left of don't and it's, once they are cut into words
 _FAULTS = {flags.LIMIT, flags.LOOP, flags.EMPTY, flags.SHORT, flags.UNTRANSLATED, flags.REPAIRED}
 
@@ -48,6 +49,7 @@ class FeatureExtractor:
 
     def __init__(self, engine: Engine, lexicon: Lexicon | None, seen: SeenWords | None) -> None:
         self._engine, self._lexicon, self._seen = engine, lexicon, seen
+        self._known_pieces: dict[str, list[int]] = {}
         if lexicon:
             self._translatable = set(lexicon.sources[lexicon.probabilities >= _LEAST_FOR_TRANSLATED].tolist())
 
@@ -86,8 +88,12 @@ class FeatureExtractor:
     def _pieces(self, words: set[str]) -> dict[str, list[int]]:
         if not self._lexicon:
             return {}
-        added, *encoded = self._engine.encode(["", *words])  # a prefix, a tag, the end token
-        return {word: [n for n in ids if n not in added] or ids for word, ids in zip(words, encoded, strict=True)}
+        known = self._known_pieces if len(self._known_pieces) < _MOST_WORDS_REMEMBERED else {}
+        new = [word for word in words if word not in known]
+        added, *encoded = self._engine.encode(["", *new])  # a prefix, a tag, the end token
+        known |= {word: [n for n in ids if n not in added] or ids for word, ids in zip(new, encoded, strict=True)}
+        self._known_pieces = known
+        return known
 
 
 def _with_new_words(sentence: Protected) -> str:

@@ -1,16 +1,17 @@
 """An engine that looks each sentence up, and lets what it finds steer the search."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from omgim.alignment.lexicon import Lexicon
-from omgim.corpus.reading import TextPair
 from omgim.memory.library import Library
 from omgim.translation.engines.engine import LONGEST_SOURCE, Batch, Engine, Hypothesis, Retrieved, Search, stream
 from omgim.translation.engines.generation_settings import GenerationSettings, warn_ignored
@@ -22,6 +23,9 @@ from omgim.translation.retrieval.network import Network, batches, forced_states,
 from omgim.translation.retrieval.ranking import ranked
 from omgim.translation.retrieval.search import Beam, Ended, run_beams
 from omgim.translation.retrieval.trust import Trust
+
+if TYPE_CHECKING:  # importing the corpus readers would slow every start
+    from omgim.corpus.reading import TextPair
 
 _SENTENCES_AT_ONCE, _TOKENS_AT_ONCE = 32, 512
 _MOST_SHOWN = 3  # neighbours of a sentence

@@ -1,15 +1,20 @@
 """A retrieved pair as the model reads it: a key for each target position, whose value is the token there."""
 
+from __future__ import annotations
+
 import re
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from omgim.corpus.reading import TextPair
 from omgim.text.words import term_of, words_of
 from omgim.translation.retrieval.network import Network, States, forced_states
+
+if TYPE_CHECKING:  # importing the corpus readers would slow every start
+    from omgim.corpus.reading import TextPair
 
 HISTORY = 3  # how many tokens before a key are compared
 _INSIDE = re.compile(r"[^\W\d_]|<0x")
@@ -26,7 +31,7 @@ class Source:
     words: np.ndarray  # for each token, the number of the word that it is a piece of, or -1
 
     @classmethod
-    def of(cls, network: Network, text: str, ids: list[int]) -> "Source":
+    def of(cls, network: Network, text: str, ids: list[int]) -> Source:
         words = words_of(text)
         wording = list(map(term_of, words))
         owners = [number for number, word in enumerate(words) for _ in word]
