@@ -34,7 +34,7 @@ from omgim.text.locale_names import languages_of_paths
 log = logging.getLogger(__name__)
 
 # Translating makes many small objects and hardly any cycles, so Python's default of 700 only costs time.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 # Cores idle between two calls of the model, so one call should take a full pipe buffer of sentences.
 _LINES_PER_CALL = 2000
 
