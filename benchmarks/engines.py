@@ -107,7 +107,7 @@ def command(model: Path, texts: list[str], references: list[str]) -> None:
     """The test sentences come first, and are the ones scored."""
     lines = [*texts, *distinct_lines(texts)[::4]][:_COMMAND_LINES]
     results = {"the stock script": stock_command(model, lines)}
-    for flags in ("", "--num_beams 4", "--shortlist", "--shortlist --num_beams 1"):
+    for flags in ("", "--num_beams 4", "--num_beams 2", "--shortlist --num_beams 1"):
         results[f"translate.py {flags}"] = whole_command([*translate_command(model), *flags.split()], lines)
     print("\n" + table_head([f"{len(lines):,} lines", "whole command, s", "times as fast", "chrF"]))
     for name, (seconds, output) in results.items():
