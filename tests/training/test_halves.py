@@ -6,7 +6,7 @@ import torch
 
 from omgim.models.adapting import set_dropout
 from omgim.training.loop.forward import TeacherForcing
-from omgim.training.loop.halves import Halves
+from omgim.training.loop.halves import Halves, Race
 from omgim.training.loop.loss import SampledSoftmax
 
 
@@ -51,3 +51,11 @@ def test_it_does_not_matter_which_half_is_ahead(new_model, batch, tokenizer):
         return taken_gradients(model), torch.rand(1)
 
     torch.testing.assert_close(gradients(1), gradients(2), atol=0, rtol=0)
+
+
+def test_the_faster_way_is_taken_and_dropped_once_it_is_slower():
+    race, taken = Race(), []
+    for step in range(300):
+        taken.append(race.takes_halves)
+        race.note(0.1 if taken[-1] == (step < 150) else 0.15)
+    assert all(taken[20:150]) and not any(taken[170:])

@@ -4,13 +4,16 @@ A small model's operations take microseconds. Cores that share each one spend mu
 other and passing results between their caches. With a half each, they meet once in an update.
 """
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
 import torch
 from torch import Generator, Tensor, nn
 
 Batch = dict[str, Tensor]
+_STEPS_BETWEEN_RACES, _TIMED_STEPS = 150, 18
 
 
 class Halves:
@@ -39,6 +42,30 @@ class Halves:
                 if gradient is not None:
                     parameter.grad = gradient.contiguous() if parameter.grad is None else parameter.grad + gradient
         return torch.stack([loss for loss, _ in results]).sum()
+
+
+class Race:
+    """Chooses between halves and whole batches by timing both now and then.
+
+    With small batches the halves spend much of their time waiting for Python's lock. How much depends on how fast the
+    machine wakes a thread, which changes with its load. A whole batch can then be a third faster.
+    """
+
+    def __init__(self) -> None:
+        self._step = 0
+        self._seconds: dict[bool, deque[float]] = {way: deque(maxlen=_TIMED_STEPS // 2) for way in (True, False)}
+
+    @property
+    def takes_halves(self) -> bool:
+        if self._step % _STEPS_BETWEEN_RACES < _TIMED_STEPS:
+            return self._step % 2 == 0
+        return median(self._seconds[True]) <= median(self._seconds[False])
+
+    def note(self, seconds: float) -> None:
+        """The time of the step that `takes_halves` was asked for."""
+        if self._step % _STEPS_BETWEEN_RACES < _TIMED_STEPS:
+            self._seconds[self.takes_halves].append(seconds)
+        self._step += 1
 
 
 def _use_threads(count: int) -> None:

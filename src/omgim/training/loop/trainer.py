@@ -1,5 +1,6 @@
 """`Seq2SeqTrainer` with omgim's batches, loss and validation."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,12 +15,14 @@ from transformers import IntervalStrategy, PrinterCallback, Seq2SeqTrainer, Seq2
 from omgim.models.saving import save_model
 from omgim.training.loop.batching import Batches
 from omgim.training.loop.callback import RunCallback
-from omgim.training.loop.halves import Halves
+from omgim.training.loop.halves import Halves, Race
 from omgim.training.loop.loss import IGNORED_LABEL, SampledSoftmax
 from omgim.training.loop.optimizer import MuonAdamW, parameter_groups
 from omgim.training.loop.products import fast_products
 from omgim.training.loop.schedule import rate_factor
 from omgim.training.run import TrainingRun
+
+_TOKENS_THAT_SUIT_HALVES = 1536  # in a batch
 
 
 class Trainer(Seq2SeqTrainer):
@@ -59,6 +62,9 @@ class Trainer(Seq2SeqTrainer):
         rows = len(run.model.get_output_embeddings().weight)
         self._sampled = SampledSoftmax(torch.from_numpy(run.batches.examples.targets.token_counts(rows)))
         self._halves = Halves(run.model) if run.is_split_in_halves else None
+        # Only under a time limit, since the choice changes the weights a little.
+        is_racing = self._halves and plan.max_minutes and (plan.batch_tokens or 0) < _TOKENS_THAT_SUIT_HALVES
+        self._race = Race() if is_racing else None
 
     def get_train_dataloader(self) -> Batches:
         return self.run.batches
@@ -75,11 +81,16 @@ class Trainer(Seq2SeqTrainer):
         return batches, tokens
 
     def training_step(self, model: Any, inputs: dict, num_items_in_batch: Any = 1) -> Tensor:
+        began, race = time.perf_counter(), self._race
         with fast_products():
-            if not self._halves or self.run.forcing.replays_layers:
-                return super().training_step(model, inputs, num_items_in_batch)
-            model.train()
-            return self._halves.backward(partial(self._loss, model, num_items_in_batch), inputs)
+            if not self._halves or self.run.forcing.replays_layers or (race and not race.takes_halves):
+                loss = super().training_step(model, inputs, num_items_in_batch)
+            else:
+                model.train()
+                loss = self._halves.backward(partial(self._loss, model, num_items_in_batch), inputs)
+        if race:
+            race.note(time.perf_counter() - began)
+        return loss
 
     def compute_loss(
         self, model: Any, inputs: dict, return_outputs: bool = False, num_items_in_batch: Any = 1
