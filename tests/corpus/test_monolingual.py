@@ -28,6 +28,10 @@ def read(*paths, is_target=False):
         ("strings.xml", b'<resources><string name="a">Open the file. Save %s now.</string></resources>'),
         ("ko.po", (PO + 'msgid "Open the file."\nmsgstr ""\n\nmsgid "Save %s now."\nmsgstr ""\n').encode()),
         ("a.jsonl", b'{"text": "Open the file."}\n{"text": "Save %s now."}\n'),
+        ("b.jsonl", b'{"id": "one", "text": "Open the file."}\n{"id": "two", "text": "Save %s now."}\n'),
+        ("a.csv", b"Strings of May\nKey;English;Korean\nopen;Open the file.;\n\nsave;Save %s now.;\n"),
+        ("b.csv", b"Open the file.\nSave %s now.\n"),
+        ("b.tsv", "Open the file.\t파일을 여세요.\nSave %s now.\t지금 %s 저장\n".encode()),
         ("a.tsv", "en\tko\nOpen the file.\t파일을 여세요.\nSave %s now.\t\n".encode()),
     ],
 )

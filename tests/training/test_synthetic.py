@@ -212,6 +212,20 @@ def test_all_phases_in_one_job_leave_the_general_model_to_the_background(
     assert RunInfo.load(tmp_path / "run/control").base.fingerprint == info.base.fingerprint
 
 
+def test_a_pretrained_model_is_adapted_afresh_after_its_control(multilingual, train_here, monkeypatch, tmp_path):
+    answering(monkeypatch, lambda text: "고양이가 잡니다.")
+    (tmp_path / "en.txt").write_text("A cat sleeps.\n")
+    (tmp_path / "pairs.tsv").write_text("I am a student.\t저는 학생입니다.\nI run.\t저는 달립니다.\n", encoding="utf-8")
+    data = {"train": tmp_path / "pairs.tsv", "valid": tmp_path / "pairs.tsv", "source_text": tmp_path / "en.txt"}
+    teacher = {"teacher": "big", "teacher_base_url": "http://127.0.0.1:9/v1"}
+    adapting = {"model_name_or_path": multilingual("nllb"), "trim_vocabulary": True, "use_peft": True, "seed": 1}
+    runs = [
+        train_here(**data | teacher | adapting | BRIEF, control=control, output_dir=tmp_path / str(control)).folder
+        for control in (True, False)
+    ]
+    assert len({(run / "adapter_model.safetensors").read_bytes() for run in runs}) == 1
+
+
 def test_a_run_of_the_users_is_not_replaced_by_the_control(distilled, distilling, train_here, monkeypatch, tmp_path):
     answering(monkeypatch, german)
     shutil.copytree(distilled.folder, tmp_path / "control", ignore=shutil.ignore_patterns("control"))

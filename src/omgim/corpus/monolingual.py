@@ -11,6 +11,7 @@ from typing import NamedTuple
 from omgim.corpus.plain_messages import as_text
 from omgim.corpus.reading import iter_pairs
 from omgim.corpus.sources import path_of
+from omgim.corpus.tables import read_table
 from omgim.errors import InputError
 from omgim.formats.document import Document, document_format
 from omgim.formats.encoding import TextFile
@@ -20,7 +21,8 @@ from omgim.formats.options import ReadOptions
 from omgim.formats.packing import plain_name
 from omgim.formats.pages.plain import paragraphs
 from omgim.formats.registry import DOCUMENT_FORMATS, corpus_format
-from omgim.formats.tables.table import SAMPLE_ROWS
+from omgim.formats.tables.headers import BY_LANGUAGE, plain, strength
+from omgim.formats.tables.table import SAMPLE_ROWS, Table
 from omgim.formats.unit import NoMessagesError, Unit
 from omgim.text.language_tags import serves
 from omgim.text.languages import english_name
@@ -36,6 +38,9 @@ from omgim.units.project_file import is_inside
 from omgim.units.project_reader import read_project_file
 from omgim.units.record import Record
 from omgim.units.store import PROJECT_FILE, records_of
+
+_TEXT_COLUMNS = ("text", "sentence", "sentences")
+_MOST_ROWS_ABOVE_TEXT = 3  # a header, and a title above that
 
 
 class Sentence(NamedTuple):
@@ -111,12 +116,29 @@ class MonolingualReader:
         if format and not (self._side and format.is_bilingual):
             return _sentences(path, self._units(path))
         if as_corpus and as_corpus.corpus == "tables":
-            tables = list(as_corpus.parser.read_tables(path, self._options))
-            heads = [list(islice(table.rows, SAMPLE_ROWS)) for table in tables]
-            if all(len(cells) <= 1 for head in heads for _, cells in head):
-                rows = chain(*heads, *(table.rows for table in tables))
-                return (Sentence(cell, str(path), line) for line, cells in rows for cell in cells)
+            return chain.from_iterable(map(self._column, as_corpus.parser.read_tables(path, self._options)))
         return self._side_of_pairs(path)
+
+    def _column(self, table: Table) -> Iterator[Sentence]:
+        """The column that is named for the language or as text, the only one there is, or one side of pairs."""
+        head, options = list(islice(table.rows, SAMPLE_ROWS)), self._options
+        chosen = options.target_column if self._side else options.source_column
+        tops = [table.column_names] if table.column_names else [cells for _, cells in head[:_MOST_ROWS_ABOVE_TEXT]]
+        for number, names in enumerate(tops):
+            if columns := [at for at, name in enumerate(names) if self._names_the_text(name, chosen)]:
+                rows = chain(head[0 if table.column_names else number + 1 :], table.rows)
+                return (
+                    Sentence(cells[columns[0]], table.name, line) for line, cells in rows if len(cells) > columns[0]
+                )
+        if not any(any(map(str.strip, cells[1:])) for _, cells in head):
+            return (Sentence(cells[0], table.name, line) for line, cells in chain(head, table.rows) if cells)
+        _, pairs = read_table(replace(table, rows=chain(head, table.rows)), options, Counter())
+        return (Sentence(target if self._side else source, table.name, line) for source, target, line in pairs)
+
+    def _names_the_text(self, name: str, chosen: str | None) -> bool:
+        if chosen:
+            return plain(name) == plain(chosen)
+        return plain(name) in _TEXT_COLUMNS or strength(name, self._side, self._options.languages) >= BY_LANGUAGE
 
     def _side_of_pairs(self, path: Path) -> Iterator[Sentence]:
         for source, target, file, line in iter_pairs(str(path), self._options):

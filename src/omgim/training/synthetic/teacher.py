@@ -4,13 +4,14 @@ import math
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from tqdm import tqdm
 
 from omgim.corpus.reading import TextPair
-from omgim.errors import InputError
+from omgim.errors import InputError, OmgimError
 from omgim.models.locating import hub_id, locate
 from omgim.models.prompting import describe_model
 from omgim.settings.config import TrainConfig
@@ -42,7 +43,8 @@ class Teacher:
         """Refuses a --teacher that cannot translate between these languages, before any time is spent."""
         model, num_beams = config.teacher or "", config.teacher_num_beams or 1
         if config.teacher_base_url is not None:
-            Client(config.teacher_base_url, model)
+            with _naming_training_flags():
+                Client(config.teacher_base_url, model)  # it checks the address and the key
             is_path = model.startswith(("/", ".", "~")) or "\\" in model or Path(model).exists()
             # Not the address: a server often comes back on another port.
             fingerprint = job_fingerprint(model, languages, config.protect)
@@ -76,7 +78,8 @@ class Teacher:
         with tqdm(total=len(texts), unit=" sentences", mininterval=interval, disable=self.config.disable_tqdm) as bar:
             while batch := texts[done : done + size]:
                 began = time.time()
-                results = translator.translate_detailed(batch, num_beams=self.num_beams)
+                with _naming_training_flags():
+                    results = translator.translate_detailed(batch, num_beams=self.num_beams)
                 yield {text: Answer(own.translation, own.flags) for text, own in zip(batch, results, strict=True)}
                 done += len(batch)
                 bar.update(len(batch))
@@ -97,3 +100,13 @@ class Teacher:
             base_url=self.base_url,
             timeout=math.ceil(min(max(seconds, _LEAST_TIMEOUT), DEFAULT_TIMEOUT)),
         )
+
+
+@contextmanager
+def _naming_training_flags() -> Iterator[None]:
+    """The chat client's messages name the flags of `omgim translate`."""
+    try:
+        yield
+    except OmgimError as error:
+        message = str(error).replace("--base_url", "--teacher_base_url").replace("--model", "--teacher")
+        raise type(error)(message.replace(", or raise --timeout", "")) from None
