@@ -30,7 +30,7 @@ class Machine:
     @property
     def training_flops(self) -> float:
         """Useful arithmetic a second, as measured on laptop-class cores; a guess for a GPU on such small models."""
-        per_process = min(self.threads, 8) ** 0.9 * (180e9 if self.bf16 else 45e9) if self.on_cpu else 4e12
+        per_process = min(self.threads, 8) ** 0.9 * (65e9 if self.bf16 else 45e9) if self.on_cpu else 4e12
         return per_process * self.processes
 
     @property
