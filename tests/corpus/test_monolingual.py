@@ -52,6 +52,12 @@ def test_a_folder_gives_only_the_language_that_is_asked_for(tmp_path):
     assert read(tmp_path, is_target=True)[0] == ["파일을 여세요."]
 
 
+def test_a_source_without_a_language_in_its_name_is_no_target_text(tmp_path):
+    (tmp_path / "messages.properties").write_text("open=Open the file.\n")
+    (tmp_path / "messages_ko.properties").write_text("open=파일을 여세요.\n", encoding="utf-8")
+    assert (read(tmp_path)[0], read(tmp_path, is_target=True)[0]) == (["Open the file."], ["파일을 여세요."])
+
+
 def test_a_project_gives_its_sources_but_not_the_ignored_ones(tmp_path):
     (tmp_path / "en.json").write_text('{"a": "Open the file.", "keys": {"b": "Press the key."}}')
     files = 'files:\n  - {source: en.json, target: "{lang}.json"}\n'

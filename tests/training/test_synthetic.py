@@ -166,17 +166,25 @@ def test_a_slow_teacher_stops_in_time_and_a_stopped_run_keeps_its_pairs(
         train_here(**brief)
     assert len(asked) == 23 and "had no time for" in caplog.text  # in four minutes, at just over ten seconds each
     asked.clear()
+    (tmp_path / "more.txt").write_text("old old bird\n")
+    more, none = [str(brief["source_text"]), str(tmp_path / "more.txt")], ("source_text", "teacher", "teacher_base_url")
+    for change in ({"seed": 1}, {"source_text": more}, dict.fromkeys(none)):
+        with pytest.raises(InputError, match="holds an unfinished run"):
+            train_here(**brief | change)
+    again = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-again"))
     assert train_here(**brief).info.data["distilled"]["pairs"] == 23 and not asked
+    anew = train_here(**brief | {"seed": 1, "output_dir": again, "overwrite_output_dir": True})
+    assert anew.info.data["distilled"]["pairs"] == 46
 
 
 def test_without_pairs_the_scores_are_said_to_be_against_the_teacher(distilled, files, tmp_path, capsys):
     flags = f"--source_text {files / 'en.txt'} --teacher {distilled.folder} --max_steps 4 --generation_max_length 4"
     assert main(["train", *flags.split(), "--export", "false", "--output_dir", str(tmp_path)]) == 0
     info = RunInfo.load(tmp_path)
-    assert "Validation against the teacher, not against people" in capsys.readouterr().out
+    assert "Validation on the teacher's pairs, not on people's" in capsys.readouterr().out
     assert (info.target_lang, info.data["train"]["pairs"]) == ("de", 0) and not (tmp_path / "quality.json").exists()
     card = write_card(tmp_path, info, "user/name", {}, {})
-    assert "validated on its teacher's translations" in card and str(distilled.folder.parent) not in card
+    assert "validated on pairs that its teacher made" in card and str(distilled.folder.parent) not in card
 
 
 def test_back_translation_trains_a_reverse_model_once_and_tags_its_output(
@@ -245,6 +253,15 @@ def test_drafts_are_no_target_text(distilled, settings, train_here, tmp_path):
     assert main(["translate", "--model", str(distilled.folder), *paths]) == 0
     with pytest.raises(InputError, match=r"no sentence is left to translate \(left out: 2 drafts\)"):
         train_here(**settings, target_text=tmp_path / "de.json", output_dir=tmp_path / "run")
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [("org/big:Q4", "org/big:Q4"), ("big", "big"), ("C:/Users/me/x.gguf", "x.gguf"), ("client/x.gguf", "x.gguf")],
+)
+def test_a_chat_teacher_is_never_named_by_a_path(model, name):
+    config = load_config(source_text="a", teacher=model, teacher_base_url="http://127.0.0.1:9/v1")
+    assert teaching.Teacher.named(config, ("en", "de")).name == name
 
 
 def test_a_recipe_cannot_name_an_address(tmp_path):

@@ -127,7 +127,7 @@ def print_outcome(outcome: "Outcome") -> None:
         f"{'the average of steps' if len(training['kept_steps']) > 1 else 'step'} {steps}."
     )
     for name, result in scores.items():
-        against = " against the teacher, not against people" if "teacher" in outcome.info.data[name] else ""
+        against = " on the teacher's pairs, not on people's" if "teacher" in outcome.info.data[name] else ""
         print(f"{_CORPUS_LABELS[name]}{against}: {describe(result)}")
         if "base" in result:
             print(f"  before adapting: BLEU {result['base']['bleu']:.1f}, chrF {result['base']['chrf']:.1f}")

@@ -95,10 +95,11 @@ class MonolingualReader:
                         yield from _sentences(file, (u for u in units if not project.ignore.has_key(file, u)))
 
     def _documents(self, files: Iterable[Path], above: Path) -> Iterator[Sentence]:
-        for file in files:
-            names = [locale_in_name(file.stem, file.suffix), *map(locale_in_folder, file.relative_to(above).parts[:-1])]
-            locales = [name.locale for name in names if name]
-            is_foreign = locales and not any(serves(locale, self.language) for locale in locales)
+        locales = {file: _locales_in(file.relative_to(above)) for file in files}
+        named = {file for file, own in locales.items() if any(serves(locale, self.language) for locale in own)}
+        for file, own in locales.items():
+            # Beside translations that are named for their language, a file that names none is their source.
+            is_foreign = file not in named and (own or (self._side and named))
             # A catalog is named after its translation, and holds the source as well.
             if is_foreign and (self._side or not document_format(file).is_catalog):
                 self.skipped["files in another language"] += 1
@@ -180,6 +181,11 @@ class MonolingualReader:
             self.skipped["drafts"] += 1
             return True
         return False
+
+
+def _locales_in(path: Path) -> list[str]:
+    names = [locale_in_name(path.stem, path.suffix), *map(locale_in_folder, path.parts[:-1])]
+    return [name.locale for name in names if name]
 
 
 def _is_known(path: Path) -> bool:

@@ -64,8 +64,9 @@ class TrainingData:
         return chain(iter_rows(self.train, "source", "target"), self.synthetic_pairs(), self.replay)
 
     def synthetic_pairs(self) -> Iterator[TextPair]:
+        has_untagged = len(self.train) or self.replay  # or the model would never see a source as users give it
         for role, pairs in self.synthetic.items():
-            tag = SYNTHETIC_TAG if role == "back_translated" else ""
+            tag = SYNTHETIC_TAG if role == "back_translated" and has_untagged else ""
             yield from ((tag + source, target) for source, target in iter_rows(pairs, "source", "target"))
 
     def with_synthetic(self, role: Role, pairs: Dataset, summary: CorpusSummary) -> "TrainingData":

@@ -4,12 +4,15 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from transformers import TrainerCallback
 
 from omgim.corpus.reading import TextPair
+from omgim.errors import InputError
 from omgim.hub.last_checkpoint import restore_checkpoint
 from omgim.settings.config import Role, TrainConfig
 from omgim.training import phases
@@ -27,7 +30,7 @@ from omgim.training.phases import Phase
 from omgim.training.replay import with_background
 from omgim.training.run import RunSetup, prepare_run
 from omgim.training.running import run_to_end
-from omgim.training.side_runs import control_data, control_translations, reversed_data, train_side_run
+from omgim.training.side_runs import control_data, control_translations, reversed_data, seconds_matching, train_side_run
 from omgim.training.synthetic.pairs import synthesize
 from omgim.training.synthetic.teacher import Teacher
 from omgim.training.synthetic.texts import Texts, read_texts
@@ -55,10 +58,11 @@ class Job:
         self._base, self._callbacks = open_base(asked), callbacks
         settled = with_languages(with_launcher_settings(asked), self._base)
         process = trainer_arguments(settled).process_index  # this also connects the processes
-        self.settings = phases.with_default_length(first_settings(settled))
+        self.settings = first_settings(settled)
         self.folder = RunFolder(phases.final_settings(self.settings), process, inputs_of(self.settings, self._base))
-        self._deadline = Deadline(started, self.settings.max_minutes)
+        self._deadline = Deadline(started, phases.with_default_length(self.settings).max_minutes)
         self._shares = phases.Shares.of(self.settings)
+        self._stopped_with: dict[str, Any] = {}  # the fingerprints of the final run that this job goes on with
 
     def run(self) -> Outcome | None:
         settings = self.settings
@@ -73,6 +77,8 @@ class Job:
         teacher = Teacher.named(settings, self._languages_for(roles[0])) if settings.teacher else None
         data = self._read_pairs()
         texts = [read_texts(role, settings, data, self._deadline) for role in roles]
+        if texts:
+            self._stopped_with = on_main_process(lambda: self._find_stopped_run(data))
 
         began = time.time()
         if teacher:
@@ -87,7 +93,9 @@ class Job:
 
         ends = time.time() + self._shares.seconds_to_adapt(self._deadline.left)
         if len(data.train) and settings.control:
-            data = replace(data, control=self._train_control(data, ends))
+            control = self._train_control(data, ends)
+            data = replace(data, control=control_translations(control))
+            ends = min(ends, time.time() + seconds_matching(control, mix_of(data).control_length))
         return self._train_final(_ending_by(self.folder.config, ends), data, self._starting_now())
 
     def _read_pairs(self) -> TrainingData:
@@ -97,13 +105,23 @@ class Job:
             log.warning(advice)
         return data
 
+    def _find_stopped_run(self, data: TrainingData) -> dict[str, Any]:
+        """Refuses other settings or pairs now, before the earlier phases replace what the stopped run needs."""
+        identity = {f"{role} corpus": corpus["fingerprint"] for role, corpus in data.summary.items()}
+        if self.settings.background and self.settings.model_name_or_path:
+            with suppress(InputError):  # the job may have needed no general run, which only a later phase finds out
+                if self.folder.with_config(phases.project_alone(self.settings)).resume_point(identity):
+                    return self.folder.stopped_with()
+        return self.folder.stopped_with() if self.folder.resume_point(identity) else {}
+
     def _languages_for(self, role: Role) -> tuple[str, str]:
         source, target = self.settings.read_options.languages
         return (source, target) if role == "distilled" else (target, source)
 
     def _translate(self, texts: Texts, teacher: Teacher, data: TrainingData, minutes: float | None) -> TrainingData:
         until = time.time() + 60 * (minutes or math.inf)
-        return data.with_synthetic(texts.role, *synthesize(texts, teacher, data, self.folder, until))
+        begun_with = self._stopped_with.get(f"{texts.role} corpus")
+        return data.with_synthetic(texts.role, *synthesize(texts, teacher, data, self.folder, until, begun_with))
 
     def _learn_background(self, data: TrainingData, teacher_seconds: float) -> tuple[Deadline, Sequence[TextPair]]:
         """Returns the final run's deadline, and the background if the model to adapt has learned it already."""
@@ -139,8 +157,7 @@ class Job:
         train_side_run(setup, self.settings.overwrite_output_dir, self._callbacks)
         return Teacher.reverse_model(folder.path, languages, self.settings)
 
-    def _train_control(self, data: TrainingData, ends: float) -> dict[str, str]:
-        """Returns its translations of the validation sentences."""
+    def _train_control(self, data: TrainingData, ends: float) -> Path:
         mix = mix_of(data)
         folder = self.folder.with_config(phases.control_settings(self.folder.config, mix.control_length, mix.weight))
         config = _ending_by(folder.config, ends, share=mix.control_length / (1 + mix.control_length))
@@ -151,7 +168,7 @@ class Job:
         del setup, base
         self._base = None  # its weights have been trained, and two copies of a large model may not fit
         self._base = reopen_base(self.folder.config)
-        return control_translations(folder.path)
+        return folder.path
 
     def _train_final(self, config: TrainConfig, data: TrainingData, deadline: Deadline) -> Outcome | None:
         setup = RunSetup(Phase.FINAL, config, self._ready_base(config, data), data, self.folder, deadline)

@@ -63,12 +63,12 @@ class Shares:
 
     @classmethod
     def of(cls, job: TrainConfig) -> Self:
-        if not job.max_minutes:
+        if not (minutes := with_default_length(job).max_minutes):
             return cls()
         reverse = (_REVERSE_PARTS, _BACK_TRANSLATION_PARTS) if job.trains_reverse_model else (0, 0)
         training = _TRAINING_PARTS_WITH_BACKGROUND if job.background else _TRAINING_PARTS
         parts = (_TEACHER_PARTS if job.teacher else 0, *reverse, training)
-        teacher, reversing, translating, rest = (round(job.max_minutes * (part / sum(parts)), 4) for part in parts)
+        teacher, reversing, translating, rest = (round(minutes * (part / sum(parts)), 4) for part in parts)
         return cls(teacher, reversing, translating, rest, 2 * _MOST_PROJECT_MINUTES if job.background else math.inf)
 
     def seconds_to_adapt(self, left: float) -> float:
@@ -84,14 +84,14 @@ def with_default_length(job: TrainConfig) -> TrainConfig:
 
 
 def final_settings(job: TrainConfig) -> TrainConfig:
-    return split_job(job)[1] if job.background else job
+    return split_job(job)[1] if job.background else with_default_length(job)
 
 
 def split_job(job: TrainConfig) -> tuple[TrainConfig, TrainConfig]:
     """The settings of the general run and of the final one, for a job with a background."""
     general: dict[str, Any] = {}
     project: dict[str, Any] = {}
-    if minutes := Shares.of(with_default_length(job)).training:
+    if minutes := Shares.of(job).training:
         runs = 2 if job.source_text or job.target_text else 1  # with the control
         each = min(max(_PROJECT_SHARE * minutes, _FEWEST_PROJECT_MINUTES), _MOST_PROJECT_MINUTES)
         project["max_minutes"] = round(min(runs * each, minutes / 2), 4)
@@ -112,8 +112,9 @@ def split_job(job: TrainConfig) -> tuple[TrainConfig, TrainConfig]:
 def project_alone(job: TrainConfig) -> TrainConfig:
     """The final run where the model to adapt has learned the background, so that no general run is needed."""
     own = {key: getattr(job, key) for key in ("model_name_or_path", "model_revision", *LENGTH_KEYS)}
-    own["max_minutes"] = job.max_minutes and min(job.max_minutes, _MOST_PROJECT_MINUTES)
-    return _without(split_job(job)[1], (), own)
+    project = split_job(job)[1]
+    own["max_minutes"] = min(job.max_minutes, _MOST_PROJECT_MINUTES) if job.max_minutes else project.max_minutes
+    return _without(project, (), own)
 
 
 def going_on_from(general: TrainConfig, made: RunInfo) -> TrainConfig:

@@ -39,10 +39,11 @@ def with_background(data: TrainingData, base: Path, info: RunInfo, known: Sequen
         if info.background_job:
             log.info("The general model's background is not at hand. With --background, it would forget less of it.")
         return data
-    project = data.sample(50_000)
+    project = data.sample(50_000, people_only=True)
     # The project's own translations and terms win, since nothing that contradicts them is replayed.
     terms, taken = learn_terms(project, info.target_lang, largest_share=1), {source.casefold() for source, _ in project}
-    chosen = _most_like([p for p in pairs if p[0].casefold() not in taken and keeps_to(terms, *p)], project)
+    agreeing = [pair for pair in pairs if pair[0].casefold() not in taken and keeps_to(terms, *pair)]
+    chosen = _most_like(agreeing, project or data.sample(50_000))
     log.info(f"Replaying the {len(chosen):,} pairs of the background that are most like these")
     return replace(data, replay=chosen, known=known)
 

@@ -122,7 +122,8 @@ def prepare_run(setup: RunSetup) -> TrainingRun:
     if base and base.frozen != base.folder:
         identity["adapter to go on from"] = weights_fingerprint(base.folder)
     require_same(identity)
-    checkpoint, plan = on_main_process(lambda: folder.resume_point(identity)) or (None, None)
+    left_out = dict.fromkeys(f"{role} corpus" for role in config.texts)  # so that dropping a text is a change too
+    checkpoint, plan = on_main_process(lambda: folder.resume_point(left_out | identity)) or (None, None)
     checkpoint = checkpoint and folder.path / checkpoint.name
     saved = (folder.unfinished if checkpoint else folder.work) / TOKENIZER_FOLDER
     if not checkpoint:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -79,6 +80,13 @@ def _had_enough_time(made: RunInfo, setup: RunSetup) -> bool:
     if not wanted or not isinstance(had, int | float):
         return True
     return had >= _LEAST_TIME_TO_REUSE * wanted or is_stopped(setup.folder.path.parent)
+
+
+def seconds_matching(control: Path, control_length: float) -> float:
+    """The longest final run that this control is a fair match for. One that was resumed may have had less time."""
+    info = RunInfo.load(control)
+    minutes = info and info.settings.get("max_minutes")
+    return 60 * minutes / control_length / _LEAST_TIME_TO_REUSE if isinstance(minutes, int | float) else math.inf
 
 
 def control_translations(folder: Path) -> dict[str, str]:

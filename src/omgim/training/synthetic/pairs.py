@@ -16,6 +16,7 @@ from omgim.storage.run_info import CorpusSummary
 from omgim.training.data import TrainingData, summary_of
 from omgim.training.distributed import on_main_process
 from omgim.training.folder.run_folder import RunFolder
+from omgim.training.phases import job_fingerprint
 from omgim.training.synthetic.answers import Answer, AnswerFile
 from omgim.training.synthetic.teacher import Teacher
 from omgim.training.synthetic.texts import Texts
@@ -29,17 +30,26 @@ _HARMLESS_IN_A_SOURCE = {flags.LOW_CONFIDENCE, flags.UNKNOWN_WORDS, flags.MISSIN
 
 
 def synthesize(
-    texts: Texts, teacher: Teacher, people: TrainingData, folder: RunFolder, until: float
+    texts: Texts, teacher: Teacher, people: TrainingData, folder: RunFolder, until: float, begun_with: str | None
 ) -> tuple[Dataset, CorpusSummary]:
-    """Has the teacher translate what it has not yet, until the clock passes `until`. Only the first process asks."""
+    """Has the teacher translate what it has not yet, until the clock passes `until`. Only the first process asks.
+
+    `begun_with` is the fingerprint of the pairs of a stopped run, which has to go on with those very pairs.
+    """
     file = AnswerFile(folder.path, texts.role, teacher.fingerprint)
     answers = on_main_process(file.load)
     corpus, summary = _usable_pairs(texts, answers, teacher, folder.own_work)
     due = [sentence.text for sentence in texts.sentences if sentence.text not in answers]
     if kept := len(texts.sentences) - len(due):
         log.info(f"{file.path} has {counted(kept, 'translation')} already")
-    # A stopped run goes on with the very pairs that it began with.
-    if due and on_main_process(folder.stopped_with).get(f"{texts.role} corpus") != summary["fingerprint"]:
+    is_as_begun = begun_with == summary["fingerprint"]
+    # Under a time limit, a teacher would not stop at the same sentence again.
+    if begun_with and not is_as_begun and folder.config.max_minutes and not folder.config.overwrite_output_dir:
+        raise InputError(
+            f"{folder.path} holds an unfinished run with another {texts.flag} or teacher, or {file.path.parent} is "
+            "missing. Repeat its command with its folders in place, or add --overwrite_output_dir to start again."
+        )
+    if due and not is_as_begun:
         log.info(f"Translating {counted(len(due), 'sentence')} with {teacher.name}")
         batches = teacher.translate(due, _examples(texts, teacher, people), until)
 
@@ -80,6 +90,8 @@ def _usable_pairs(
             pairs.append(Pair(*pair, file, line))
     corpus = Corpus(store(pairs, work), Report(dropped=dropped))
     summary = summary_of(texts.specs, corpus)
+    # With the sentences that the teacher did not reach, so that added text makes it another corpus.
+    summary["fingerprint"] = job_fingerprint(summary["fingerprint"], [sentence.text for sentence in texts.sentences])
     summary["dropped"], summary["teacher"] = dict(texts.dropped + dropped), teacher.name
     return corpus, summary
 

@@ -1,6 +1,7 @@
 """The model that translates text in one language, for as long as its share of the job's time lasts."""
 
 import math
+import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,7 @@ from omgim.translation.translator import Translator
 REVERSE_MODEL = "the reverse model"
 _SECONDS_PER_BATCH = 10  # the most work that a kill can lose; shorter batches would leave a core idle more often
 _LEAST_TIMEOUT = 10  # seconds
+_PUBLIC_NAME = re.compile(r"\w[\w.-]*/[\w.:-]+(?<!\.gguf)(?<!\.bin)")  # like a Hub id, and unlike a file's path
 _FIRST_BATCH = 16
 _MOST_GROWTH = 8  # from one batch to the next, since a small one gives only a rough pace
 
@@ -45,7 +47,7 @@ class Teacher:
         if config.teacher_base_url is not None:
             with _naming_training_flags():
                 Client(config.teacher_base_url, model)  # it checks the address and the key
-            is_path = model.startswith(("/", ".", "~")) or "\\" in model or Path(model).exists()
+            is_path = not _PUBLIC_NAME.fullmatch(model) or Path(model).exists()
             # Not the address: a server often comes back on another port.
             fingerprint = job_fingerprint(model, languages, config.protect)
             name = PureWindowsPath(model).name if is_path else model
@@ -63,8 +65,9 @@ class Teacher:
         """One that the job has trained. It is small, so a beam costs little."""
         num_beams = config.teacher_num_beams or 4
         fingerprint = job_fingerprint(fingerprints(folder), languages, config.protect, num_beams)
-        trusting = config.model_copy(update={"trust_remote_code": True, "teacher": None})
-        return cls(REVERSE_MODEL, str(folder), fingerprint, languages, num_beams, trusting)
+        is_trusted = config.trust_remote_code or bool(config.modeling_file)
+        own = config.model_copy(update={"trust_remote_code": is_trusted, "teacher": None})
+        return cls(REVERSE_MODEL, str(folder), fingerprint, languages, num_beams, own)
 
     def translate(
         self, texts: Sequence[str], examples: Sequence[TextPair], until: float

@@ -1,6 +1,7 @@
 """Choosing the sentences that a teacher translates."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from omgim.training.deadline import Deadline
 log = logging.getLogger(__name__)
 
 _LONGEST_SENTENCE = 1000  # characters; training would drop its pair anyway
+_INNER_SENTENCE_END = re.compile(r"[.!?]\S*\s|[。！？].")  # splitting every pair of a large corpus would be slow
 _SURELY_ENGLISH = 0.5  # share of sentences with a word such as "the"
 
 
@@ -43,7 +45,10 @@ def read_texts(role: Role, config: TrainConfig, people: TrainingData, deadline: 
     """Without what people have translated already, and without the held-out sentences, which must stay unseen."""
     side, specs = 0 if role == "distilled" else 1, config.texts[role]
     reader = MonolingualReader(config.read_options, bool(side), Path(config.output_dir or ""))
-    reasons = {text_key(pair[side]): "already in a pair" for pair in iter_rows(people.train, "source", "target")}
+    reasons: dict[str, str] = {}
+    for (text,) in iter_rows(people.train, "target" if side else "source"):
+        parts = sentences_in(text) if _INNER_SENTENCE_END.search(text) else ()
+        reasons |= dict.fromkeys(map(text_key, [text, *parts]), "already in a pair")
     for pair in chain.from_iterable(people.held_out.values()):
         reasons |= dict.fromkeys(map(text_key, [pair[side], *sentences_in(pair[side])]), "in a validation or test set")
     letters, language = script_letters(reader.language), english_name(reader.language)
