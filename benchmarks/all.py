@@ -16,7 +16,7 @@ _GODOT = "background.py --background {background} --project {godot}/editor-4.2.k
 _MULTI30K = "training.py {multi30k} --target_lang de"
 _PYDOCS_MODEL = "{runs}/pydocs/omgim-600s"
 PARTS = {
-    "training": _MULTI30K + " --output_dir {runs}/multi30k --picture {runs}/minutes.png",
+    "training": _MULTI30K + " --runs stock omgim --output_dir {runs}/multi30k --picture {runs}/minutes.png",
     "pydocs": "training.py {pydocs} --runs omgim --minutes 10 --output_dir {runs}/pydocs",
     "projects": _GODOT + " --project {jellyfin} {jellyfin} --bf16 false --output_dir {runs}/projects",
     "training-bf16": _MULTI30K + " --runs omgim --minutes 1.5 --bf16 --output_dir {runs}/bf16",

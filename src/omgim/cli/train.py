@@ -148,7 +148,7 @@ def print_outcome(outcome: "Outcome") -> None:
 def _verdict_on_extra_text(control: ControlScores, folder: Path) -> str:
     from omgim.evaluation.significance import describe_gain
 
-    effect = {"better": "helped", "no better": "did not help", "worse": "did harm"}[control["verdict"]]
+    effect = {"better": "helped", "no better": "did not clearly help", "worse": "did harm"}[control["verdict"]]
     evidence = describe_gain(control["chrf_gain"])
     advice = "" if control["verdict"] == "better" else " Training without it leaves all the time to people's pairs."
     return (

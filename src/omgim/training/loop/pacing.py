@@ -163,6 +163,8 @@ class Pacing:
     def _saving(self) -> float:
         """Seconds to write, score and exit. A general model also ends early where the next phase would lack time."""
         seconds = self._crowding * (2 + self._trained / 10e6)
+        if self.run.data.stored:  # the last sample with retrieval can overshoot, and its index takes time to free
+            seconds += self._crowding * 2
         if self.run.phase is Phase.GENERAL and self.run.deadline.minutes:
             next_phase = self._crowding * (_NEXT_PHASE_SECONDS + len(self.run.data.train) / 8000)
             seconds += max(0, next_phase - (60 * self.run.deadline.minutes - self._limit))
