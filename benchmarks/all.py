@@ -22,8 +22,8 @@ PARTS = {
     "training-bf16": _MULTI30K + " --runs omgim --minutes 1.5 --bf16 --output_dir {runs}/bf16",
     "projects-bf16": _GODOT + " --bf16 true --output_dir {runs}/bf16",
     "synthetic": "synthetic.py {multi30k} --output_dir {runs}/synthetic",
-    "adapting": "adapting.py {multi30k} --stock_seconds 20 --max_minutes 3 --export false --output_dir {runs}/adapting",
-    "speed": "engines.py --model {runs}/multi30k/omgim-600s --test {multi30k}/test2016 --parts command start speed",
+    "adapting": "adapting.py {multi30k} --stock_seconds 15 --max_minutes 2 --export false --output_dir {runs}/adapting",
+    "speed": "engines.py --model {runs}/multi30k/omgim-600s --test {multi30k}/test2016 --parts command start",
     "retrieval": "retrieval.py --model {runs}/projects/godot --test {godot}/test.tsv",
     "spans": "spans.py --test {pydocs}/test.tsv --model " + _PYDOCS_MODEL,
     "quality": "quality.py --case {runs}/projects/godot {godot}/test.tsv --case {runs}/projects/jellyfin "
