@@ -139,7 +139,6 @@ def test_the_launchers_precision_is_honoured_or_refused(brief, train_here, monke
     with pytest.raises(InputError, match="--mixed_precision no"):
         train_here(**brief)
     monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "bf16")
-    monkeypatch.setattr("omgim.training.run.has_fast_bf16", lambda _: False)
     assert train_here(**brief).info.settings["bf16"] is True
 
 

@@ -87,6 +87,7 @@ def setups(monkeypatch):
 def test_the_teacher_gives_the_words_that_people_did_not(distilled):
     assert Translator.from_pretrained(distilled.folder).translate(["old dog runs"]) == ["alt Hund rennt"]
     assert distilled.info.scores["valid"]["control"]["verdict"] == "better"
+    assert distilled.info.settings["bf16"] is False or torch.cuda.is_available()
     assert RunInfo.load(distilled.folder / "control").data.keys() == {"train", "valid"}
 
 

@@ -124,7 +124,7 @@ class TrainConfig(BaseModel):
     sampled_softmax: float | None = _setting(None, "share of the run whose loss samples the vocabulary", ge=0, le=1)
     seed: int = _setting(42, "random seed", ge=0, lt=2**32)
     data_seed: int | None = _setting(None, "seed of the batch order (default: the seed)", ge=0)
-    bf16: bool | None = _setting(None, "compute in bfloat16 (default: where the hardware has it)")
+    bf16: bool | None = _setting(None, "compute in bfloat16 (default: only on a GPU that has it)")
     use_cpu: bool = _setting(False, "use the CPU even if there is a GPU")
 
     eval_strategy: Literal["steps", "epoch", "no"] = _setting("steps", "when to validate, beside the end")

@@ -35,7 +35,7 @@ from omgim.training.examples import Examples, encode_pairs, longest_sides
 from omgim.training.folder.run_folder import TOKENIZER_FOLDER, RunFolder
 from omgim.training.loop.batching import Batches
 from omgim.training.loop.forward import TeacherForcing
-from omgim.training.loop.kernels import has_fast_bf16
+from omgim.training.loop.kernels import prefers_bf16
 from omgim.training.phases import Phase
 from omgim.training.planning import Machine, Plan, Workload, make_plan
 from omgim.training.replay import project_repeats
@@ -132,7 +132,7 @@ def prepare_run(setup: RunSetup) -> TrainingRun:
 
     conventions = making.make_conventions(config, base, data)
     examples = _encode(setup, tokenizer, conventions)
-    bf16 = has_fast_bf16(state.device) if config.bf16 is None else config.bf16
+    bf16 = prefers_bf16(state.device) if config.bf16 is None else config.bf16
     machines = gather_object([Machine(state.device.type == "cpu", torch.get_num_threads(), state.num_processes, bf16)])
     machine = replace(machines[0], bf16=all(other.bf16 for other in machines))  # the same for all, as is the plan
     adapted = (base.model.num_parameters(), bool(base.info and not base.info.base)) if base else ()

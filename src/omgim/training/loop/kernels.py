@@ -14,12 +14,9 @@ _POOL_SIZE = 1 << 22
 _VECTOR = 16  # a softmax along fewer values than one vector holds is ten times slower
 
 
-def has_fast_bf16(device: torch.device) -> bool:
-    """Whether the hardware multiplies bfloat16 natively. Emulated, it is many times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    native = torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return device.type == "cpu" and native and torch.backends.mkldnn.is_available()
+def prefers_bf16(device: torch.device) -> bool:
+    """Only on a GPU that has it. On a CPU that has it, a run of equal minutes scores no higher than in float32."""
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 @contextmanager
