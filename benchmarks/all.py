@@ -22,16 +22,12 @@ PARTS = {
     "training-bf16": _MULTI30K + " --runs omgim --minutes 1.5 --bf16 --output_dir {runs}/bf16",
     "projects-bf16": _GODOT + " --bf16 true --output_dir {runs}/bf16",
     "synthetic": "synthetic.py {multi30k} --output_dir {runs}/synthetic",
-    "adapting": "adapting.py {multi30k} --stock_seconds 15 --max_minutes 2 --export false --output_dir {runs}/adapting",
     "speed": "engines.py --model {runs}/multi30k/omgim-600s --test {multi30k}/test2016 --parts command start",
     "retrieval": "retrieval.py --model {runs}/projects/godot --test {godot}/test.tsv",
     "spans": "spans.py --test {pydocs}/test.tsv --model " + _PYDOCS_MODEL,
     "quality": "quality.py --case {runs}/projects/godot {godot}/test.tsv --case {runs}/projects/jellyfin "
     "{jellyfin}/test.tsv --case {runs}/pydocs/omgim-600s {pydocs}/test.tsv",
     "revising": "updating.py stale --stale {pydocs}/stale.tsv --model " + _PYDOCS_MODEL,
-    "updating": "updating.py scale",
-    "serving": "serving.py --corpus {godot}/editor-4.2.ko.po --requests 10000 --model " + _PYDOCS_MODEL,
-    "scale": "scale.py",
 }
 
 
