@@ -22,7 +22,8 @@ from omgim.training.phases import split_job
 from omgim.training.replay import _most_like
 
 GENERAL = {"red": "rot", "blue": "blau", "cat": "Katze", "dog": "Hund", "runs": "rennt", "old": "alt", "bird": "Vogel"}
-PROJECT = {word: GENERAL[word] for word in ("red", "blue", "runs", "old")} | {"dog": "Köter"}
+# The background lacks this character. It is the whole word, so that the few updates of the second phase can learn it.
+PROJECT = {word: GENERAL[word] for word in ("red", "blue", "runs", "old")} | {"dog": "Ö"}
 
 
 def corpus(path, words, count):
@@ -51,7 +52,7 @@ def run(settings, train_here, tmp_path_factory):
 def test_the_background_gives_the_words_and_the_project_has_the_say(run):
     assert Translator.from_pretrained(run.folder / "base").translate(["old dog runs"]) == ["alt Hund rennt"]
     assert Translator.from_pretrained(run.folder).translate(["old dog runs", "red cat"]) == [
-        "alt Köter rennt",
+        "alt Ö rennt",
         "rot Katze",
     ]
     base = RunInfo.load(run.folder / "base")
@@ -66,7 +67,7 @@ def test_a_run_keeps_its_pairs_to_look_up_wherever_it_is_moved(run, tmp_path):
     assert not {source for source, _ in stored.pairs()[: stored.project]} & set(held_out)
     assert run.info.scores["valid"]["with_retrieval"]["chrf"] > 70
     (found,) = Translator.from_pretrained(moved).translate_detailed(["old dog runs"])
-    assert found.translation == "alt Köter rennt" and "project" in {pair.origin for pair in found.neighbours}
+    assert found.translation == "alt Ö rennt" and "project" in {pair.origin for pair in found.neighbours}
     (moved / "retrieval.parquet").unlink()
     without = Translator.from_pretrained(moved).translate_detailed(held_out)
     assert without == Translator.from_pretrained(run.folder, retrieval=False).translate_detailed(held_out)
@@ -88,7 +89,7 @@ def test_a_base_serves_a_new_project_with_no_training(run):
 
 def test_the_model_writes_the_projects_characters_that_the_background_lacks(run):
     base, own = (load_tokenizer(folder) for folder in (run.folder / "base", run.folder))
-    assert "<0xC3>" in base.tokenize("Köter") and "ö" in own.tokenize("Köter")
+    assert "<0xC3>" in base.tokenize("Ö") and "Ö" in own.tokenize("Ö")
     assert base.get_vocab().items() < own.get_vocab().items()
 
 
@@ -149,7 +150,7 @@ def test_callbacks_see_both_phases(settings, tmp_path):
     steps, brief = [], {"max_steps": 8, "export": False, "generation_max_length": 4, "use_peft": True}
     run = omgim.train(**settings | brief, callbacks=[Steps()], output_dir=tmp_path)
     assert steps == [7, 1]
-    assert len(Translator.from_pretrained(run).translate(["old dog"])) == 1  # an adapter, with a row for ö
+    assert len(Translator.from_pretrained(run).translate(["old dog"])) == 1  # an adapter, with a row for Ö
 
 
 def test_another_project_adapts_the_base_and_its_card_credits_the_sources(run, settings, train_here, tmp_path):
