@@ -11,6 +11,7 @@ from typing import Any
 
 from transformers import TrainerCallback
 
+from omgim.corpus.filters import FEWEST_USEFUL_PAIRS
 from omgim.corpus.reading import TextPair
 from omgim.errors import InputError
 from omgim.hub.last_checkpoint import restore_checkpoint
@@ -34,11 +35,9 @@ from omgim.training.side_runs import control_data, control_translations, reverse
 from omgim.training.synthetic.pairs import synthesize
 from omgim.training.synthetic.teacher import Teacher
 from omgim.training.synthetic.texts import Texts, read_texts
-from omgim.training.synthetic.weights import mix_of
+from omgim.training.synthetic.weights import Mix, mix_of
 
 log = logging.getLogger(__name__)
-
-_FEWEST_FOR_A_REVERSE_MODEL = 1000  # pairs
 
 
 def train(config: TrainConfig, started: float, callbacks: Sequence[TrainerCallback] = ()) -> Outcome | None:
@@ -93,9 +92,10 @@ class Job:
 
         ends = time.time() + self._shares.seconds_to_adapt(self._deadline.left)
         if len(data.train) and settings.control:
-            control = self._train_control(data, ends)
+            mix = mix_of(data)
+            control = self._train_control(data, mix, ends)
             data = replace(data, control=control_translations(control))
-            ends = min(ends, time.time() + seconds_matching(control, mix_of(data).control_length))
+            ends = min(ends, time.time() + seconds_matching(control, mix.control_length))
         return self._train_final(_ending_by(self.folder.config, ends), data, self._starting_now())
 
     def _read_pairs(self) -> TrainingData:
@@ -147,7 +147,7 @@ class Job:
     def _train_reverse(self, data: TrainingData) -> Teacher:
         folder = self.folder.with_config(phases.reverse_settings(self.settings))
         pairs, languages = reversed_data(data, folder, self.folder.own_work), self._languages_for("back_translated")
-        if len(pairs.train) < _FEWEST_FOR_A_REVERSE_MODEL:
+        if len(pairs.train) < FEWEST_USEFUL_PAIRS:
             log.warning(
                 f"a reverse model learns little from {len(pairs.train):,} pairs. Add a --background, or name a model "
                 f"for {languages[0]} to {languages[1]} as --teacher."
@@ -157,8 +157,7 @@ class Job:
         train_side_run(setup, self.settings.overwrite_output_dir, self._callbacks)
         return Teacher.reverse_model(folder.path, languages, self.settings)
 
-    def _train_control(self, data: TrainingData, ends: float) -> Path:
-        mix = mix_of(data)
+    def _train_control(self, data: TrainingData, mix: Mix, ends: float) -> Path:
         folder = self.folder.with_config(phases.control_settings(self.folder.config, mix.control_length, mix.weight))
         config = _ending_by(folder.config, ends, share=mix.control_length / (1 + mix.control_length))
         pairs = control_data(data, folder)
