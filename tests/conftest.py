@@ -15,6 +15,11 @@ WORDS = ["red", "blue", "green", "cat", "dog", "bird", "runs", "sleeps", "eats",
 TINY = {"d_model": 64, "encoder_layers": 1, "decoder_layers": 1, "num_heads": 4, "dropout": 0, "batch_tokens": 256}
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time of their making, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def copy_corpus(tmp_path_factory):
     """A folder with train.tsv and test.tsv, whose `de` side repeats the `en` side: a few words in any order."""
