@@ -16,6 +16,7 @@ from omgim.storage.run_info import RunInfo
 from omgim.training import job
 from omgim.training.data import SYNTHETIC_TAG
 from omgim.training.phases import Phase, Shares, split_job
+from omgim.training.synthetic import batches
 from omgim.training.synthetic import teacher as teaching
 from omgim.translation.chat.client import Answer, Client, ServerError
 
@@ -159,8 +160,8 @@ def test_a_teachers_work_survives_its_failure_and_serves_the_next_run(distilling
 def test_a_slow_teacher_stops_in_time_and_a_stopped_run_keeps_its_pairs(
     distilling, train_here, monkeypatch, tmp_path, caplog
 ):
-    asked, real = answering(monkeypatch, german), teaching.time.time
-    monkeypatch.setattr(teaching, "time", SimpleNamespace(time=lambda: real() + 10 * len(asked)))
+    asked, real = answering(monkeypatch, german), batches.time.time
+    monkeypatch.setattr(batches, "time", SimpleNamespace(time=lambda: real() + 10 * len(asked)))
     brief = distilling | BRIEF | {"max_minutes": 10, "save_steps": 1, "control": False, "output_dir": tmp_path}
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("omgim.training.folder.results.draw_curve", lambda *_: 1 / 0)

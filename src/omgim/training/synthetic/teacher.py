@@ -18,16 +18,14 @@ from omgim.models.prompting import describe_model
 from omgim.settings.config import TrainConfig
 from omgim.training.phases import job_fingerprint
 from omgim.training.synthetic.answers import Answer
+from omgim.training.synthetic.batches import by_length, one_by_one
 from omgim.translation.chat.client import DEFAULT_TIMEOUT, Client
 from omgim.translation.engines.manifest import fingerprints
 from omgim.translation.translator import Translator
 
 REVERSE_MODEL = "the reverse model"
-_SECONDS_PER_BATCH = 10  # the most work that a kill can lose; shorter batches would leave a core idle more often
 _LEAST_TIMEOUT = 10  # seconds
 _PUBLIC_NAME = re.compile(r"\w[\w.-]*/[\w.:-]+(?<!\.gguf)(?<!\.bin)")  # like a Hub id, and unlike a file's path
-_FIRST_BATCH = 16
-_MOST_GROWTH = 8  # from one batch to the next, since a small one gives only a rough pace
 
 
 @dataclass(frozen=True)
@@ -77,19 +75,13 @@ class Teacher:
         if self.base_url:
             translator.set_approved(examples)
         interval = 0.3 if sys.stderr.isatty() else 15
-        done, size = 0, 1 if self.base_url else _FIRST_BATCH
+        batches = one_by_one if self.base_url else by_length
         with tqdm(total=len(texts), unit=" sentences", mininterval=interval, disable=self.config.disable_tqdm) as bar:
-            while batch := texts[done : done + size]:
-                began = time.time()
+            for batch in batches(texts, until):
                 with _naming_training_flags():
                     results = translator.translate_detailed(batch, num_beams=self.num_beams)
                 yield {text: Answer(own.translation, own.flags) for text, own in zip(batch, results, strict=True)}
-                done += len(batch)
                 bar.update(len(batch))
-                seconds_each = max(time.time() - began, 1e-3) / len(batch)
-                # A chat model's every answer is worth saving at once.
-                most = 1 if self.base_url else min(_MOST_GROWTH * size, max(1, _SECONDS_PER_BATCH / seconds_each))
-                size = int(max(0, min(most, (until - time.time()) / seconds_each)))
 
     def _open(self, until: float) -> Translator:
         config, seconds = self.config, until - time.time()
