@@ -50,5 +50,11 @@ def test_the_vocabulary_follows_the_data_and_obeys_a_cap(reloaded):
         learn_tokenizer(TEXTS, vocab_size=100)
 
 
+def test_longer_pieces_spell_the_same_text_in_fewer_tokens_within_a_cap():
+    usual, longer = (learn_tokenizer(TEXTS, longer_pieces=choice) for choice in (False, True))
+    assert sum(map(len, longer(TEXTS).input_ids)) < sum(map(len, usual(TEXTS).input_ids))
+    assert len(learn_tokenizer(TEXTS, vocab_size=600, longer_pieces=True)) == 600
+
+
 def test_the_same_text_gives_the_same_tokenizer(reloaded):
     assert learn_tokenizer(TEXTS).get_vocab() == reloaded.get_vocab()

@@ -18,6 +18,7 @@ BYTE_TOKENS = tuple(f"<0x{byte:02X}>" for byte in range(256))
 _RESERVED = (END, UNKNOWN, *BYTE_TOKENS, *MASK_TOKENS)
 SMALLEST_VOCABULARY = len(_RESERVED) + 32
 MOST_MERGES = 16_000
+_MOST_DOUBLED_MERGES = 8000  # more add little, and slow both training and translating
 
 # Pieces keep their real spaces, because a stand-in such as ▁ could not be told from one in the user's text.
 _WORDS = "|".join(
@@ -34,14 +35,20 @@ _WORDS = "|".join(
 )
 
 
-def learn_tokenizer(texts: Sequence[str], vocab_size: int | None = None) -> PreTrainedTokenizerFast:
-    """BPE with byte fallback, sized to the text unless `vocab_size` caps it. `<pad>` is the last id."""
+def learn_tokenizer(
+    texts: Sequence[str], vocab_size: int | None = None, longer_pieces: bool = False
+) -> PreTrainedTokenizerFast:
+    """BPE with byte fallback, sized to the text unless `vocab_size` caps it. `<pad>` is the last id.
+
+    With `longer_pieces`, a small text gets up to twice as many merges.
+    """
     if vocab_size is not None and vocab_size < SMALLEST_VOCABULARY:
         raise InputError(f"vocab_size {vocab_size} leaves no room for pieces. Use {SMALLEST_VOCABULARY} or more.")
     counts = Counter("".join(texts))
     alphabet = _alphabet(counts)
     if vocab_size is None:
-        pieces = len(alphabet) + min(round(2.4 * math.sqrt(counts.total())), MOST_MERGES)
+        merges = min(round(2.4 * math.sqrt(counts.total())), MOST_MERGES)
+        pieces = len(alphabet) + (max(merges, min(2 * merges, _MOST_DOUBLED_MERGES)) if longer_pieces else merges)
     else:
         pieces = vocab_size - len(_RESERVED) - 1
         alphabet = alphabet[: pieces * 3 // 4]

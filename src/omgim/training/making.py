@@ -12,6 +12,7 @@ from omgim.alignment.terms import learn_terms
 from omgim.corpus.reading import TextPair
 from omgim.models.adapting import add_embedding_rows, add_lora, set_dropout
 from omgim.models.building import Shape, build_model
+from omgim.models.families import DEFAULT_ARCHITECTURE
 from omgim.models.loading import load_tokenizer
 from omgim.models.new_rows import speed_up_new_rows
 from omgim.models.starting import start_from_contexts, start_from_frequencies, start_from_lexicon
@@ -68,7 +69,10 @@ def make_tokenizer(phase: Phase, config: TrainConfig, base: Base | None, data: T
             texts = with_nouns_apart(texts)  # so that retrieval finds a noun whatever its particle
         if tagged := data.synthetic.get("back_translated"):
             texts += [SYNTHETIC_TAG] * min(len(tagged), _PAIRS_FOR_TOKENIZER)  # so that it is a single piece
-        return learn_tokenizer(texts, config.vocab_size)
+        # Runs that share a job's time with a teacher are short, and whole words are learned sooner than their parts.
+        is_short = bool(data.synthetic) or phase in (Phase.REVERSE, Phase.CONTROL)
+        is_measured = (config.architecture or DEFAULT_ARCHITECTURE) == DEFAULT_ARCHITECTURE
+        return learn_tokenizer(texts, config.vocab_size, longer_pieces=is_short and is_measured)
     sources, targets = zip(*data.sample(_PAIRS_FOR_EXTENDING), strict=True)
     if base.info and base.info.background_job and phase is not Phase.GENERAL and is_learned(base.tokenizer):
         tokenizer = with_characters(base.tokenizer, [*sources, *targets])
