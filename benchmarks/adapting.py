@@ -1,8 +1,8 @@
-"""Fine-tuning speed and memory in float32: omgim with LoRA, against the stock `Seq2SeqTrainer`.
+"""Fine-tuning in float32: the gain, speed and memory of omgim with LoRA, against the stock `Seq2SeqTrainer`.
 
 The stock runs take run_translation.py's defaults: random batches of 8 sentences and AdamW. `--model m2m100-shape`
 makes a model of M2M100-418M's shape with random weights, whose 128,000 pieces are the corpus's and made-up ones.
-The corpus folder holds files whose names start with train and valid. Run nothing else meanwhile.
+The corpus folder holds files whose names start with train, valid and test. Run nothing else meanwhile.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import time
 from itertools import islice, product
 from pathlib import Path
 
-from common import find_split, measure, read_split
+from common import evaluate, find_split, measure, read_split
 
 from omgim.storage.run_info import RunInfo
 
@@ -93,7 +93,7 @@ def main() -> None:
 
     job.output_dir.mkdir(parents=True)
     child = [sys.executable, *sys.argv]
-    if job.model == "m2m100-shape":
+    if is_made_up := job.model == "m2m100-shape":
         measure([*child, "--child", "make"], job.output_dir / "make.log")
         job.model = job.output_dir / "model"
     run = job.output_dir / "omgim"
@@ -102,10 +102,11 @@ def main() -> None:
     command += ["--source_lang", job.source_lang, "--target_lang", job.target_lang, "--use_peft", "--bf16", "false"]
     finished = measure([*command, *settings], run.with_suffix(".log"))
     ours = RunInfo.load(run).training["target_tokens_per_second"]
-    scores = RunInfo.load(run).scores
-    for name, own in scores.items():
-        before, after = (f"BLEU {result['bleu']:.1f}, chrF {result['chrf']:.1f}" for result in (own["base"], own))
-        print(f"{own['sentences']:,} {name} sentences: from {before} to {after}")
+    if not is_made_up:
+        languages = ["--source_lang", job.source_lang, "--target_lang", job.target_lang]
+        for name, model in {"before": job.model, "after": run}.items():
+            scores = evaluate(model, find_split(job.corpus, "test"), *languages)
+            print(f"{name}: BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}\n")
     print("| run | peak GB | target tokens/s | omgim's speed against it |\n" + "| --- " * 4 + "|")
     print(f"| omgim, {finished.seconds:.0f} s | {finished.peak_gb:.2f} | {ours:,} | |", flush=True)
     for kind in job.stock:

@@ -21,6 +21,7 @@ PARTS = {
     "projects": _GODOT + " --project {jellyfin} {jellyfin} --bf16 false --output_dir {runs}/projects",
     "training-bf16": _MULTI30K + " --runs omgim --minutes 1.5 --bf16 --output_dir {runs}/bf16",
     "projects-bf16": _GODOT + " --bf16 true --output_dir {runs}/bf16",
+    "adapting": "adapting.py {multi30k} --max_minutes 5 --output_dir {runs}/adapting",
     "synthetic": "synthetic.py {multi30k} --output_dir {runs}/synthetic",
     "speed": "engines.py --model {runs}/multi30k/omgim-600s --test {multi30k}/test2016 --parts command start",
     "retrieval": "retrieval.py --model {runs}/projects/godot --test {godot}/test.tsv",
