@@ -16,6 +16,7 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -32,6 +33,7 @@ from omgim.storage.run_info import EXPORT_FOLDER, MODEL_FILES
 
 HERE = Path(__file__).parent
 PARTS = ("speed", "command", "start", "scale", "cache")
+_COMMAND_ROUNDS = 5
 _COMMAND_LINES = 3000
 QUIET = {"TRANSFORMERS_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 
@@ -104,15 +106,18 @@ def stock_command(model: Path, lines: list[str]) -> tuple[float, list[str]]:
 
 
 def command(model: Path, texts: list[str], references: list[str]) -> None:
-    """The test sentences come first, and are the ones scored."""
+    """The test sentences come first, and are the ones scored. The commands take turns, as a machine's pace varies."""
     lines = [*texts, *distinct_lines(texts)[::4]][:_COMMAND_LINES]
-    results = {"the stock script": stock_command(model, lines)}
+    commands = {"the stock script": partial(stock_command, model)}
     for flags in ("", "--num_beams 4", "--num_beams 2", "--shortlist --num_beams 1"):
-        results[f"translate.py {flags}"] = whole_command([*translate_command(model), *flags.split()], lines)
-    print("\n" + table_head([f"{len(lines):,} lines", "whole command, s", "times as fast", "chrF"]))
-    for name, (seconds, output) in results.items():
+        commands[f"translate.py {flags}"] = partial(whole_command, [*translate_command(model), *flags.split()])
+    rounds = [{name: run(lines) for name, run in commands.items()} for _ in range(_COMMAND_ROUNDS)]
+    print("\n" + table_head([f"{len(lines):,} lines", "median seconds", "median times as fast", "range", "chrF"]))
+    for name, (_, output) in rounds[0].items():
         score = chrf(output[: min(len(texts), len(lines))], references[: len(lines)])
-        print(f"| {name} | {seconds:.2f} | {results['the stock script'][0] / seconds:.1f} | {score:.1f} |")
+        seconds = median(one[name][0] for one in rounds)
+        ratios = sorted(one["the stock script"][0] / one[name][0] for one in rounds)
+        print(f"| {name} | {seconds:.2f} | {median(ratios):.1f} | {ratios[0]:.1f} to {ratios[-1]:.1f} | {score:.1f} |")
 
 
 def start(model: Path, text: str) -> None:
