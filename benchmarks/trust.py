@@ -3,12 +3,16 @@
 Run it after a change to the features of retrieval. Each --case is a model and a corpus that it was not trained on,
 or only in part: the pairs that it has stored are left out. Give it general models, adapted runs and a pretrained
 checkpoint, so that the weights suit them all. Validation and test sets stay out of it.
+
+The shipped weights are from twelve cases: a general Korean model on the strings of Godot, Jellyfin, NewPipe,
+AntennaPod, Redmine and Excalidraw, two adapted runs on four of those, and two German models on Multi30K.
 """
 
 import argparse
 import json
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -50,11 +54,11 @@ def situations(model: str, corpus: str, target_lang: str, most: int, rng: random
     yield from engine.forced(asked[:alone])
     engine.library.replace(new)
     yield from engine.forced(asked[alone:])
-    yield from new_terms(engine, pairs, new, target_lang, len(asked) // 7, rng)
+    yield from new_terms(engine, pairs, new, target_lang, len(asked) // 2, rng)
     engine.library = Library(memory=asked[:150])
     yield from engine.forced(asked[: len(asked) // 8])
     engine.library = Library()
-    yield from new_terms(engine, pairs, new, target_lang, len(asked) // 7, rng)
+    yield from new_terms(engine, pairs, new, target_lang, len(asked) // 2, rng)
 
 
 def new_terms(
@@ -67,7 +71,7 @@ def new_terms(
         "뷁쉪똠햏챠퓔" * 20 * (lang == "ko")
     )
     others = sorted(set(terms.values()))
-    for word in rng.sample(sorted(terms), min(most, len(terms))):
+    for word in rng.choices(sorted(terms), k=most) if terms else ():
         old, pattern = terms[word], re.compile(rf"\b{word}s?\b", re.IGNORECASE)
         known, unknown = ([p for p in some if pattern.search(p[0]) and old in p[1].lower()] for some in (pairs, new))
         if len(known) < 4 or not unknown:
@@ -78,11 +82,22 @@ def new_terms(
         )
         asked = rng.sample(unknown, min(2, len(unknown)))
         teaching = [pair for pair in known if pair not in asked]
+        if rng.random() < 0.5:  # examples that agree on what follows the term, such as a particle, by mere chance
+            teaching = alike_after(old, teaching, rng)
         teaching = rng.sample(teaching, min(len(teaching), rng.choice([1, 2, 3, 3, 3, 5])))
         unrelated = [pair for pair in rng.sample(new, min(len(new), rng.choice([0, 0, 40]))) if pair not in known]
         reworded = [(s, re.sub(old, term, t, flags=re.IGNORECASE)) for s, t in (*asked, *teaching)]
         engine.library.replace(reworded[len(asked) :] + unrelated)
         yield from engine.forced(reworded[: len(asked)])
+
+
+def alike_after(term: str, pairs: list[TextPair], rng: random.Random) -> list[TextPair]:
+    """Up to three pairs with the same character after the term, and one with another."""
+    groups = defaultdict(list)
+    for pair in rng.sample(pairs, len(pairs)):
+        groups[pair[1].lower().partition(term)[2][:1]].append(pair)
+    chosen, *others = sorted(groups.values(), key=lambda group: (len(group) < 2, rng.random()))
+    return chosen[:3] + [group[0] for group in others[:1]]
 
 
 def fit(features: torch.Tensor, start: torch.Tensor, is_right: torch.Tensor) -> list[dict[str, list]]:

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from omgim import Translator
+from omgim.alignment.lexicon import learn_lexicon
 from omgim.memory.library import Library
 from omgim.memory.stored import StoredPairs
 from omgim.models.loading import load_for
@@ -16,8 +17,10 @@ from omgim.storage.run_info import RunInfo
 from omgim.translation.engines.engine import Search
 from omgim.translation.engines.generation_settings import GenerationSettings
 from omgim.translation.engines.transformers_engine import TransformersEngine
+from omgim.translation.retrieval.associations import Explanations
 from omgim.translation.retrieval.engine import RetrievingEngine
 from omgim.translation.retrieval.features import FEATURES
+from omgim.translation.retrieval.keys import places_in_words
 from omgim.translation.retrieval.network import forced_states, log_probabilities
 from omgim.translation.retrieval.pegasus import PegasusNetwork
 from omgim.translation.retrieval.transformers_network import TransformersNetwork
@@ -54,6 +57,22 @@ def engine_of(folder, info=None):
 
 def test_numpy_computes_what_transformers_does(copy_run):
     assert_reads_as_the_model(PegasusNetwork(copy_run("pegasus"), ""), engine_of(copy_run("pegasus")))
+
+
+def test_a_particle_is_no_part_of_the_term_before_it():
+    pieces = [" 꾸", "러", "미", "에서", " 가", "능", "한", " 폴더", "를", " ", "<0xEB>", ".", "</s>"]
+    inside, particles = (
+        [p for p, is_so in zip(pieces, kind, strict=True) if is_so] for kind in places_in_words(pieces)
+    )
+    assert (inside, particles) == (["러", "미", "능", "한", "<0xEB>"], ["에서", "를"])
+
+
+def test_a_usual_word_is_marked_as_a_repeat_only_after_a_new_term():
+    word, usual, new, end = 5, 6, 7, 0
+    explanations = Explanations(learn_lexicon([(np.array([[word]] * 9), np.array([[usual]] * 9))]), [word, end], 8)
+    before, tied = np.array([[-1], [new], [usual]]), np.array([[0, 0], [1, 0], [1, 0]])
+    found = explanations.features(np.array([[usual, end]] * 3), before, np.ones((3, 2)), tied)
+    assert (found["says_again"] > 0.9).tolist() == [[False, False], [True, False], [False, False]]
 
 
 def test_the_shared_weights_were_fitted_on_the_present_features():

@@ -78,10 +78,17 @@ class Explanations:
             self.table[targets.clip(max=vocabulary), column] = on_log_scale(probabilities * shares)
         self._best = self.table.max(0)
 
-    def features(self, tokens: np.ndarray, before: np.ndarray, attention: np.ndarray) -> dict[str, Any]:
-        """How much more of the source each token would account for, and how much is still open."""
+    def features(
+        self, tokens: np.ndarray, before: np.ndarray, attention: np.ndarray, tied: np.ndarray
+    ) -> dict[str, Any]:
+        """How much more of the source each token would account for, and how much is still open.
+
+        `tied` is what the tokens before account for by the neighbours. Where the lexicon disagrees, they spell a term
+        that is new to the model, which will want to write its usual word as well.
+        """
         explains, covered = self.table[tokens], self.table[before].max(1)
         uncovered = self._best - covered
+        by_new_term = tied * uncovered
         return {
             "has_lexicon": 1,
             "covers": np.maximum(explains - covered[:, None], 0).sum(-1),
@@ -89,6 +96,8 @@ class Explanations:
             "explains_attended": (explains @ attention[:, :, None])[..., 0],
             "uncovered": uncovered.mean(1, keepdims=True),
             "most_uncovered": uncovered.max(1, keepdims=True),
+            "says_again": (explains * by_new_term[:, None]).max(-1),
+            "after_new_term": by_new_term.max(1, keepdims=True),
         }
 
 

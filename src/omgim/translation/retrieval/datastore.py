@@ -77,12 +77,16 @@ class Datastore:
             "expected": np.concatenate([own.expected for own in pairs]),
             "copied_there": np.concatenate([(own.values[:, None] == own.source.ids).any(1) for own in pairs]),
             "inside": np.concatenate([own.is_inside for own in pairs]),
+            "particle": np.concatenate([own.is_particle for own in pairs]),
         }
+
+    def _tied(self, tokens: np.ndarray) -> np.ndarray:
+        """For each source token, how surely one of these tokens, along their last axis, translates its word."""
+        return self._associations.ties[self._associations.places(tokens)].max(-2) @ self.source.belonging.T
 
     def coverage(self, tokens: list[int]) -> float:
         """From 0 to 1: how well the tokens account for the source, by the neighbours or by the lexicon."""
-        ties = self._associations.ties[self._associations.places(np.array([*tokens, self._end]))]
-        covered = on_log_scale((ties.max(0) @ self.source.belonging.T) ** 2)
+        covered = on_log_scale(self._tied(np.array([*tokens, self._end])) ** 2)
         if self._explanations:
             covered = np.maximum(covered, self._explanations.table[[*tokens, -1]].max(0))
         return float(covered.mean())
@@ -131,8 +135,9 @@ class Datastore:
             **self._voting(tokens, near, self._is_own[keys], of_keys),
             **self._copying(tokens, before[:, :1]),
             **self._associations.features(places, before, attention, self._rarities),
-            **(self._explanations.features(tokens, before, states.attention) if self._explanations else {}),
         }
+        if self._explanations:
+            others |= self._explanations.features(tokens, before, states.attention, self._tied(before))
         features = np.zeros((len(FEATURES), *tokens.shape), np.float32)
         for name, feature in of_keys.items():
             features[_PLACES[name], :, :count] = feature

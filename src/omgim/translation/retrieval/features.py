@@ -9,10 +9,13 @@ ORIGINS = ("approved", "project", "background")
 KEY_FEATURES = (
     *("is_key", "last", "context", "behind", "history1", "history2", "history3", "same_word", "done_word"),
     *("approved", "project", "recall", "precision", "bigrams", "same"),
-    *("shared_word", "foreign_word", "expected", "copied_there", "inside", "rank"),
+    *("shared_word", "foreign_word", "expected", "copied_there", "inside", "particle", "rank"),
 )
 # All 0 for a model without a lexicon.
-LEXICON_FEATURES = ("has_lexicon", "covers", "explains", "explains_attended", "uncovered", "most_uncovered")
+LEXICON_FEATURES = (
+    *("has_lexicon", "covers", "explains", "explains_attended", "uncovered", "most_uncovered"),
+    *("says_again", "after_new_term"),
+)
 TOKEN_FEATURES = (
     *("probability", "log_probability", "votes", "best_key", "count", "written", "ends", "copied", "fresh", "tie"),
     *(f"{kind}_{origin}" for kind in ("usual", "aligned") for origin in ORIGINS),

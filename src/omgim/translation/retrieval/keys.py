@@ -6,10 +6,12 @@ import re
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from omgim.text.particles import PARTICLE
 from omgim.text.words import term_of, words_of
 from omgim.translation.retrieval.network import Network, States, forced_states
 
@@ -61,6 +63,7 @@ class Keys:
     attention: np.ndarray  # (keys, the source's terms)
     expected: np.ndarray  # how well the model would have known each value by itself
     is_inside: np.ndarray  # whether each value goes on with a word
+    is_particle: np.ndarray  # or starts a Korean particle, which is joined to a term but chosen by the sentence
 
 
 def vectors_of(states: States) -> np.ndarray:
@@ -110,10 +113,17 @@ class KeyMaker:
             vectors = vectors_of(states)
             expected = np.einsum("ij,ij->i", vectors[0], unit(network.output_weights[values]))
             before = tokens_before(values)[:, :HISTORY].copy()
-            is_inside = np.array([bool(_INSIDE.match(piece)) for piece in network.pieces(targets[index])])
+            is_inside, is_particle = places_in_words(network.pieces(targets[index]))
             attention = source.attention_by_term(states)
-            made[pairs[index]] = Keys(source, values, before, vectors, attention, expected, is_inside)
+            made[pairs[index]] = Keys(source, values, before, vectors, attention, expected, is_inside, is_particle)
         return made
+
+
+def places_in_words(pieces: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """`Keys.is_inside` and `Keys.is_particle`."""
+    text, starts = "".join(pieces), list(accumulate(map(len, pieces[:-1]), initial=0))
+    is_joined, is_particle = (np.array([bool(kind.match(text, at)) for at in starts]) for kind in (_INSIDE, PARTICLE))
+    return is_joined & ~is_particle, is_particle
 
 
 def _size(keys: Keys | None) -> int:
