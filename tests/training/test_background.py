@@ -66,12 +66,14 @@ def test_a_run_keeps_its_pairs_to_look_up_wherever_it_is_moved(run, tmp_path):
     assert stored.project == run.info.data["train"]["pairs"] and stored.offsets
     assert not {source for source, _ in stored.pairs()[: stored.project]} & set(held_out)
     assert run.info.scores["valid"]["with_retrieval"]["chrf"] > 70
-    (found,) = Translator.from_pretrained(moved).translate_detailed(["old dog runs"])
-    assert found.translation == "alt Ö rennt" and "project" in {pair.origin for pair in found.neighbours}
+    steered = Translator.from_pretrained(moved).translate_detailed(held_out)
+    assert steered == Translator.from_pretrained(run.folder).translate_detailed(held_out)
     (moved / "retrieval.parquet").unlink()
     without = Translator.from_pretrained(moved).translate_detailed(held_out)
     assert without == Translator.from_pretrained(run.folder, retrieval=False).translate_detailed(held_out)
     assert not any(result.neighbours for result in without)
+    # The model knows these words, so the pairs show in its scores even where it needs no token of theirs.
+    assert [result.score for result in steered] != pytest.approx([result.score for result in without], abs=1e-3)
 
 
 def test_retrieval_loads_no_torch(run):

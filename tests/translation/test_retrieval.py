@@ -126,11 +126,11 @@ def test_a_draft_depends_neither_on_its_batch_nor_on_other_threads(translator):
 def test_a_general_model_draws_on_its_background(copy_run, tmp_path):
     base = shutil.copytree(copy_run("pegasus"), tmp_path / "base")
     replace(RunInfo.load(base), background_job="job").save(base)
-    StoredPairs.of([("green dog", "green dog"), ("dog runs", "dog runs")]).save(base)
+    StoredPairs.of(TAUGHT).save(base)
     (base / "retrieval.parquet").rename(base / "background.parquet")
-    found, unknown = Translator.from_pretrained(base).translate_detailed(["green dog", "old bird"])
-    assert (found.translation, found.neighbours[0]) == ("green dog", ("green dog", "green dog", "background"))
-    assert (unknown.translation, unknown.neighbours) == ("old bird", ())
+    found, unknown = Translator.from_pretrained(base).translate_detailed(["red cat", "green dog"])
+    assert (found.translation, found.neighbours[0]) == ("red bird", ("red cat", "red bird", "background"))
+    assert (unknown.translation, unknown.neighbours) == ("green dog", ())
 
 
 @pytest.fixture
