@@ -21,7 +21,7 @@ from omgim.training.run import TrainingRun
 def announcement(run: TrainingRun, budget: Budget) -> str:
     plan, machine = run.plan, run.machine
     what = f"{run.model.num_parameters(only_trainable=True):,} parameters of a {family_of(run.model).name} model"
-    limits = [f"{plan.max_minutes:g} minutes"] if plan.max_minutes else []
+    limits = [f"{round(plan.max_minutes, 2):g} minutes"] if plan.max_minutes else []
     limits += [f"{budget.max_steps:,} steps"] if budget.max_steps else []
     where = f"{machine.threads} CPU threads" if machine.on_cpu else run.model.device.type
     where = f"{machine.processes} processes with {where} each" if machine.processes > 1 else where
