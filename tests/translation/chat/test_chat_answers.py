@@ -105,6 +105,17 @@ def test_a_copy_of_an_example_is_asked_for_again_without_it(chat, second, expect
     assert [len(request.messages) for request in chat.requests] == [4, 2]
 
 
+@pytest.mark.parametrize(
+    ("source", "requests"),
+    [("Nobody may rename a playlist twice", 2), ("The selected songs were added to the playlist", 1)],
+)
+def test_almost_an_examples_translation_is_a_copy_only_if_the_sources_are_unlike(chat, source, requests):
+    translator, chat.script = opened(chat), ["선택한 노래들을 재생목록에 추가했습니다", "두 번째 대답입니다"]
+    translator.set_approved([("The selected song was added to the playlist", "선택한 노래를 재생목록에 추가했습니다")])
+    translator.translate([source])
+    assert [len(request.messages) for request in chat.requests] == [4, 2][:requests]
+
+
 def test_a_batch_is_asked_for_at_once_and_comes_back_in_order(chat):
     texts, together = ["Cut", "", "Paste", "Cut", "Undo"], threading.Barrier(3, timeout=10)
     chat.script = [lambda text: (together.wait(), chat.korean(text))[1]] * 3

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import cast
 
 from omgim.memory.library import Library, Neighbour
@@ -18,6 +19,7 @@ _UNUSABLE = {flags.CHATTER, flags.REFUSAL, flags.LIMIT, flags.LOOP, flags.EMPTY}
 _BYTES_TO_A_TOKEN = 4
 _LONGEST_WHOLE = 600  # characters of a text that is shown with each of its sentences
 _TOKENS_FOR_THINKING = 4096
+_ALMOST_THE_SAME, _UNLIKE = 0.9, 0.6  # shares of the letters that two texts have in common
 
 
 @dataclass
@@ -94,8 +96,13 @@ class ChatDecoder(Decoder):
 
 
 def _is_copy(answer: str, source: str, example: Neighbour) -> bool:
-    """A small model is apt to repeat the translation of an example that says something else."""
-    return _wording(answer) == _wording(example.target) and _wording(source) != _wording(example.source)
+    """A small model is apt to repeat the translation of an example that says something else, perhaps with a slip."""
+    sources, targets = _likeness(source, example.source), _likeness(answer, example.target)
+    return (targets == 1 and sources < 1) or (targets >= _ALMOST_THE_SAME and sources < _UNLIKE)
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, _wording(one), _wording(other), autojunk=False).ratio()
 
 
 def _wording(text: str) -> str:
