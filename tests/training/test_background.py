@@ -66,6 +66,7 @@ def test_a_run_keeps_its_pairs_to_look_up_wherever_it_is_moved(run, tmp_path):
     assert stored.project == run.info.data["train"]["pairs"] and stored.offsets
     assert not {source for source, _ in stored.pairs()[: stored.project]} & set(held_out)
     assert run.info.scores["valid"]["with_retrieval"]["chrf"] > 70
+    assert Translator.from_pretrained(moved).translate(["old dog runs"]) == ["alt Ö rennt"]
     steered = Translator.from_pretrained(moved).translate_detailed(held_out)
     assert steered == Translator.from_pretrained(run.folder).translate_detailed(held_out)
     (moved / "retrieval.parquet").unlink()

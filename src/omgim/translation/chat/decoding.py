@@ -102,6 +102,7 @@ def _is_copy(answer: str, source: str, example: Neighbour) -> bool:
 
 
 def _likeness(one: str, other: str) -> float:
+    # Not `sequences.similarity`, which passes over frequent items in a long text, and here those are all the letters.
     return SequenceMatcher(None, _wording(one), _wording(other), autojunk=False).ratio()
 
 
